@@ -15,6 +15,7 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from .._errors import InputError
 from .._nn.buckets import run_in_buckets
+from .._nn.freezing import freeze_lowest, stack_of
 from .features import sentence_lengths
 from .settings import require_at_least
 from .shim import AveragingShim
@@ -32,15 +33,33 @@ def build_transformer(
     tokenizer_config: dict | None = None,
     transformer_config: dict | None = None,
 ) -> Model:
+    """Version 2, with no frozen layers."""
+    return build_transformer_v2(
+        name, window, learn_rate_scale, 0, bfloat16, tokenizer_config, transformer_config
+    )
+
+
+@registry.architectures("spacy-gtn-ed.TransformerModel.v2")
+def build_transformer_v2(
+    name: str,
+    window: int,
+    learn_rate_scale: float,
+    frozen_layers: int = 0,
+    bfloat16: bool = False,
+    tokenizer_config: dict | None = None,
+    transformer_config: dict | None = None,
+) -> Model:
     """For a `transformer` component, or a TransformerEncoder. See docs/transformers.md."""
     require_at_least(1, window=window)
+    require_at_least(0, frozen_layers=frozen_layers)
     if learn_rate_scale < 0:
         raise InputError(f"learn_rate_scale must be 0 or more, not {learn_rate_scale}.")
     model = TransformerModel(
         name, list, dict(tokenizer_config or {}), dict(transformer_config or {})
     )
     shims = model.layers[0].shims
-    shims[0] = shim = _Shim(shims[0]._hfmodel, learn_rate_scale, bfloat16)  # type: ignore[attr-defined]
+    parts = shims[0]._hfmodel  # type: ignore[attr-defined]
+    shims[0] = shim = _Shim(parts, learn_rate_scale, frozen_layers, bfloat16)
     model.attrs["get_spans"] = partial(_windows, shim, window)
     return model
 
@@ -65,17 +84,20 @@ def has_bfloat16(device: torch.device) -> bool:
 class _Shim(AveragingShim, HFShim):
     """Adds a learning rate of its own, bfloat16 on any device, and batches with little padding."""
 
-    def __init__(self, parts: Any, learn_rate_scale: float, bfloat16: bool) -> None:
+    def __init__(
+        self, parts: Any, learn_rate_scale: float, frozen_layers: int, bfloat16: bool
+    ) -> None:
         super().__init__(parts, grad_scaler_config={})
         self._learn_rate_scale = learn_rate_scale
+        self._frozen_layers = frozen_layers
         self._bfloat16 = bfloat16
         self._steps = 0
 
     def __call__(self, inputs: ArgsKwargs, is_train: bool) -> tuple[Any, Callable]:
         learning = is_train and self._learn_rate_scale > 0
         self._model.train(learning)
-        # Up to half of all the weights, of which a batch touches few: not worth their updates.
-        self._model.get_input_embeddings().requires_grad_(False)
+        if learning:
+            self._freeze()
         quicker = self._bfloat16 and has_bfloat16(self.device)
         autocast = torch.autocast(self.device.type, torch.bfloat16, enabled=quicker)
         with torch.set_grad_enabled(learning), autocast:
@@ -86,6 +108,18 @@ class _Shim(AveragingShim, HFShim):
                 torch.autograd.backward(*gradients.args, **gradients.kwargs)
 
         return BaseModelOutput(last_hidden_state=states), backprop  # type: ignore[arg-type]
+
+    def _freeze(self) -> None:
+        # Up to half of all the weights, of which a batch touches few: not worth their updates.
+        self._model.get_input_embeddings().requires_grad_(False)
+        if not self._frozen_layers:
+            return
+        if self._frozen_layers > (most := max(len(stack_of(self._model)) - 1, 0)):
+            raise InputError(
+                f"frozen_layers can be at most {most} with this encoder, not "
+                f"{self._frozen_layers}. To freeze all of it, set learn_rate_scale to 0."
+            )
+        freeze_lowest(self._model, self._frozen_layers)
 
     def finish_update(self, optimizer: Optimizer, scale: float = 1.0) -> None:
         self._steps += 1

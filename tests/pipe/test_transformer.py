@@ -3,6 +3,7 @@ import spacy
 import torch
 from spacy.tokens import Doc
 from thinc.api import Adam, fix_random_seed
+from torch.nn.utils import parameters_to_vector
 from toys import (
     EXPECTED,
     MODEL_2,
@@ -24,13 +25,13 @@ from spacy_gtn_ed._nn.buckets import run_in_buckets
 POSITIONS = 40
 
 
-def save_tiny_encoder(folder):
+def save_tiny_encoder(folder, layers=1):
     words = sorted({word for story in STORIES for word in story[0].lower().split()})
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "x", "##x", *words]
     BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
     sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 32}
     config = BertConfig(
-        vocab_size=len(pieces), num_hidden_layers=1, max_position_embeddings=POSITIONS, **sizes
+        vocab_size=len(pieces), num_hidden_layers=layers, max_position_embeddings=POSITIONS, **sizes
     )
     torch.manual_seed(0)
     BertModel(config).save_pretrained(folder)
@@ -43,7 +44,7 @@ def tiny(tmp_path_factory):
 
 
 def transformer(name, **settings):
-    architecture = {"@architectures": "spacy-gtn-ed.TransformerModel.v1", "name": str(name)}
+    architecture = {"@architectures": "spacy-gtn-ed.TransformerModel.v2", "name": str(name)}
     return architecture | {"window": 200, "learn_rate_scale": 0.5} | settings
 
 
@@ -98,6 +99,37 @@ def test_the_encoder_has_its_own_learning_rate_and_zero_freezes_it(build, tiny):
         moved.append((weight - before).abs().max().item())
     assert moved[0] == 0
     assert moved[2] == pytest.approx(2 * moved[1], rel=0.01) != 0
+
+
+@pytest.mark.parametrize("build", [owned, shared])
+@pytest.mark.parametrize("frozen", [0, 1, 2])
+def test_only_the_layers_above_the_frozen_ones_learn_or_drop_out(build, frozen, tmp_path):
+    nlp = fit(build(save_tiny_encoder(tmp_path, layers=3), frozen_layers=frozen), steps=0)
+    encoder = layer_of(nlp).transformer
+    parts = [encoder.embeddings, *encoder.encoder.layer]
+    before = [parameters_to_vector(part.parameters()).detach() for part in parts]
+    nlp.update(stories(nlp), sgd=False)
+    for _, pipe in nlp.pipeline:
+        pipe.finish_update(Adam(0.1))
+    after = [parameters_to_vector(part.parameters()) for part in parts]
+    free = [not frozen] + [layer >= frozen for layer in range(3)]
+    assert [not old.equal(new) for old, new in zip(before, after, strict=True)] == free
+    assert [part.training for part in parts] == free
+
+
+@pytest.mark.parametrize(("frozen", "message"), [(-1, "frozen_layers"), (1, "at most 0")])
+def test_frozen_layers_must_leave_one_to_learn(frozen, message, tiny):
+    with pytest.raises(InputError, match=message):
+        fit(owned(tiny, frozen_layers=frozen), steps=1)
+
+
+def test_version_1_trains_as_version_2_does(tiny):
+    def trained(version):
+        name = {"@architectures": f"spacy-gtn-ed.TransformerModel.{version}"}
+        nlp = fit(owned(tiny, **name), steps=3)
+        return nlp.get_pipe(NAME).model.predict([stories(nlp)[0].predicted]).tolist()
+
+    assert trained("v1") == trained("v2")
 
 
 def test_bfloat16_is_used_only_where_the_cpu_has_it(tiny, monkeypatch):
