@@ -3,6 +3,7 @@
 import json
 import platform
 import time
+from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +20,7 @@ from spacy_gtn_ed._files import atomic_file, atomic_folder
 from spacy_gtn_ed._pipe.component import FACTORY
 from spacy_gtn_ed._pipe.training import load_config, train_best
 
-from . import controls, corpus, peers, systems  # noqa: F401  (`controls` registers a callback.)
+from . import controls, corpus, frozen, peers, systems  # noqa: F401  (`controls` registers itself.)
 
 RESULTS = Path(__file__).parent / "results"
 PARTS = ("train", "dev", "test")
@@ -42,7 +43,9 @@ def main(
         if path.exists() or (only and system not in only):
             continue
         result = {"corpus": name, "system": system, "seed": seed}
-        result |= run(system, seed, name, folder, gpu_id)
+        layers = systems.frozen_layers(system)
+        with frozen.kept(layers, folder / "frozen") if layers else nullcontext():
+            result |= run(system, seed, name, folder, gpu_id)
         with atomic_file(path) as scratch:
             scratch.write_text(json.dumps(result) + "\n", encoding="utf-8")
         print(f"{name} {system} seed {seed}: dev F1 {result['dev_f']:.1%}", flush=True)

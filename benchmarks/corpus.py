@@ -26,9 +26,13 @@ def examples(
 
 @registry.readers("benchmarks.Shared.v1")
 def shared_reader(
-    path: str, gold_entities: bool = False, passage_length: int = 0, truncate: int = 0
+    path: str,
+    gold_entities: bool = False,
+    passage_length: int = 0,
+    truncate: int = 0,
+    limit: int | None = None,
 ) -> Callable[[Language], list[Example]]:
-    return lambda nlp: examples(path, gold_entities, passage_length, truncate)
+    return lambda nlp: examples(path, gold_entities, passage_length, truncate)[:limit]
 
 
 def bare(nlp: Language, doc: Doc) -> Doc:

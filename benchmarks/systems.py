@@ -21,22 +21,27 @@ DEFAULTS = {
         f"Default with `{VECTORS}` vectors", "default", {f"{MODEL}.encoder.vectors": VECTORS}
     ),
 }
+_FROZEN = f"{MODEL}.encoder.transformer.frozen_layers"
 _ENCODERS = {
-    "minilm": ("sentence-transformers/all-MiniLM-L6-v2", 0.1),
-    "roberta": ("FacebookAI/roberta-base", 0.05),
+    "minilm": ("sentence-transformers/all-MiniLM-L6-v2", 0.1, 0),
+    "roberta": ("FacebookAI/roberta-base", 0.05, 6),
+    "roberta-whole": ("FacebookAI/roberta-base", 0.05, 0),
 }
 TRANSFORMERS = {
     short + ("" if depth else "-no-graph"): System(
-        f"`{name.partition('/')[2]}`" + ("" if depth else ", no graph"),
+        f"`{name.partition('/')[2]}`"
+        + (f", {frozen} layers frozen" if frozen else "")
+        + ("" if depth else ", no graph"),
         "transformer",
         {
             f"{MODEL}.depth": depth,
             f"{MODEL}.encoder.transformer.name": name,
             f"{MODEL}.encoder.transformer.learn_rate_scale": scale,
             f"{MODEL}.encoder.transformer.bfloat16": True,
+            _FROZEN: frozen,
         },
     )
-    for short, (name, scale) in _ENCODERS.items()
+    for short, (name, scale, frozen) in _ENCODERS.items()
     for depth in (1, 0)
 }
 PEERS = {"word-list": "Word list", "ner": "spaCy `ner`", "spancat": "spaCy `spancat`"}
@@ -87,9 +92,28 @@ TRANSFORMER_SETTINGS: dict[str, dict[str, Any]] = {
     "phee": {"training.max_steps": 300},
     "casie": {"training.max_epochs": 3, "training.eval_frequency": 500, "training.patience": 0},
 }
+_FROZEN_STEPS = {"phee": 300, "casie": 1700}
+
+
+def frozen_layers(system: str) -> int:
+    return TRANSFORMERS[system].overrides[_FROZEN] if system in TRANSFORMERS else 0
+
+
+def _decaying(steps: int) -> dict[str, Any]:
+    """The learning rate falls to zero, so the last weights are kept, and dev picks none."""
+    schedule = {"initial_rate": 0.002, "warmup_steps": 0, "total_steps": steps}
+    return {
+        "training.optimizer.learn_rate": {"@schedules": "warmup_linear.v1"} | schedule,
+        "training.max_steps": steps,
+        "training.eval_frequency": steps,
+        "training.patience": 0,
+        "corpora.dev.limit": 10,
+    }
 
 
 def settings(system: str, corpus: str) -> dict[str, Any]:
+    if frozen_layers(system) and corpus in _FROZEN_STEPS:
+        return _decaying(_FROZEN_STEPS[corpus])
     if system in TRANSFORMERS:
         return TRANSFORMER_SETTINGS.get(corpus, {})
     return PAPER_SETTINGS[corpus] if system in PAPER else {}
