@@ -7,10 +7,11 @@ from torch import nn
 
 
 def stack_of(encoder: Any) -> list[nn.Module]:
-    """The encoder's layers, lowest first. Empty if they share their weights, as ALBERT's do."""
+    """The encoder's layers, lowest first. Empty if they are not one list, as in ALBERT and XLM."""
     depth = getattr(encoder.config, "num_hidden_layers", None)
     lists = (module for module in encoder.modules() if isinstance(module, nn.ModuleList))
-    return next((list(layers) for layers in lists if len(layers) == depth), [])
+    stacks = [list(layers) for layers in lists if len(layers) == depth]
+    return stacks[0] if len(stacks) == 1 else []
 
 
 def freeze_lowest(encoder: nn.Module, layers: int) -> None:
