@@ -135,6 +135,7 @@ commands:
       - python -m benchmarks.accuracy main geneva corpus/geneva --gpu-id ${vars.gpu_id}
       - python -m benchmarks.accuracy paper phee corpus/phee --gpu-id ${vars.gpu_id}
       - python -m benchmarks.accuracy paper casie corpus/casie --gpu-id ${vars.gpu_id}
+      - python -m benchmarks.accuracy paper news corpus/news --gpu-id ${vars.gpu_id}
       - python -m benchmarks.accuracy whole phee corpus/phee --gpu-id ${vars.gpu_id}
       - python -m benchmarks.accuracy whole casie corpus/casie --gpu-id ${vars.gpu_id}
       - python -m benchmarks.accuracy whole news corpus/news --gpu-id ${vars.gpu_id}

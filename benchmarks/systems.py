@@ -82,6 +82,10 @@ PAPER = {
     for name, (title, config, overrides) in PAIRS.items()
     for gtn in (False, True)
 } | CONTROLS
+_PAPER_ON_NEWS = [
+    *(name + gtn for name in ("model1-k1", "model2") for gtn in ("", "-gtn")),
+    *(name for name, system in CONTROLS.items() if system.control),
+]
 # These alone learn arguments and status.
 PATHS = {"none": "No path", "shape": "The path's shape", "labelled": "The labelled path"}
 WHOLE = {
@@ -114,6 +118,7 @@ _QUICKER = {
 PAPER_SETTINGS: dict[str, dict[str, Any]] = {
     "phee": _QUICKER | {"training.max_steps": 400, "training.eval_frequency": 50},
     "casie": _QUICKER | {"training.max_steps": 1400, "training.eval_frequency": 200},
+    "news": _QUICKER | {"training.max_steps": 1000, "training.eval_frequency": 250},
     "ace": {"corpora.train.gold_entities": True},
 }
 # 300 steps are about two epochs of PHEE, after which dev F1 is flat.
@@ -175,6 +180,8 @@ def config(corpus: str, system: str, seed: int, folder: Path) -> Config:
 
 def plan(suite: str, corpus: str) -> list[tuple[str, int]]:
     """Return (system, seed) for each run, a whole seed at a time."""
+    if suite == "paper" and corpus == "news":
+        return [(name, seed) for seed in range(5) for name in _PAPER_ON_NEWS]
     if suite == "paper":
         return [(name, seed) for seed in range(3 if corpus == "casie" else 5) for name in PAPER]
     if suite == "whole":
