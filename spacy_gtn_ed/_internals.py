@@ -59,6 +59,10 @@ def hugging_face_parts(shim: Any) -> Any:
     return shim._hfmodel
 
 
+def set_hugging_face_parts(shim: Any, parts: Any) -> None:
+    shim._hfmodel, shim._model = parts, parts.transformer
+
+
 def onednn_takes_bfloat16() -> bool:
     """Torch has no public test of whether its CPU kernels take bfloat16."""
     import torch

@@ -31,7 +31,7 @@ def train(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The pipeline's folder.")],
     config: Annotated[
         str | None,
-        typer.Option(help="A config file, or default, transformer, paper-model1 or paper-model2."),
+        typer.Option(help="A file, or default, transformer, accurate, paper-model1, paper-model2."),
     ] = None,
     transformer: Annotated[
         str | None, typer.Option(help="Fine-tune this Hugging Face encoder: a name or a folder.")
@@ -57,6 +57,10 @@ def train(
         typer.Option(help="Where the corpus's parser is now, if it has moved."),
     ] = None,
     gpu_id: Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")] = -1,
+    checkpoints: Annotated[
+        Path | None,
+        typer.Option(help="Keep the run's state in this folder, and go on from it if it is there."),
+    ] = None,
 ) -> None:
     """Train a detector, and save it behind the corpus's parser as one pipeline.
 
@@ -72,6 +76,8 @@ def train(
         raise InputError("The bundled model has its own vectors, and takes no transformer.")
     overrides = _parse_overrides(context.args)
     _check_output(out)
+    if checkpoints:
+        _check_checkpoints(checkpoints, out)
     origin = _shared_origin(train_path, dev_path)
     if not (parser := parser or (origin.parser if origin else None)):
         raise InputError(
@@ -102,10 +108,13 @@ def train(
     _note_mismatches(origin, parser, nlp.meta["version"], gold_entities)
     with (
         atomic_folder(out) as folder,
-        TemporaryDirectory(dir=folder.parent) as checkpoints,
-        _stopping_gently(Path(checkpoints)) as stop,
+        TemporaryDirectory(dir=folder.parent) as scratch,
+        _stopping_gently(kept := checkpoints or Path(scratch)) as stop,
     ):
-        trained = training.train_best(settings, Path(checkpoints), gpu_id=gpu_id, stop=stop)
+        kept.mkdir(parents=True, exist_ok=True)
+        trained = training.train_best(
+            settings, kept, gpu_id=gpu_id, stop=stop, resumable=bool(checkpoints)
+        )
         training.assemble(nlp, trained).to_disk(folder)
         f1 = trained.meta["performance"].get(f"spans_{trained.get_pipe(name).key}_f") or 0  # type: ignore[attr-defined]
         result = f"The best checkpoint (dev F1 {100 * f1:.1f}), behind {parser}, is in"
@@ -163,6 +172,8 @@ def _set_encoder(
     if vectors:
         encoder["vectors"] = vectors
     if name:
+        if name != encoder["transformer"].get("name"):  # A revision is of one encoder.
+            encoder["transformer"].pop("revision", None)
         encoder["transformer"]["name"] = name
     if bfloat16:
         encoder["transformer"]["bfloat16"] = True
@@ -178,6 +189,13 @@ def _check_output(out: Path) -> None:
             f"{out} would be replaced, but {others[0]} is no part of a pipeline. "
             "Choose a new folder."
         )
+
+
+def _check_checkpoints(folder: Path, out: Path) -> None:
+    if folder.resolve().is_relative_to(out.resolve()):
+        raise InputError(f"{out} is replaced at the end. Put --checkpoints outside it.")
+    if (folder / "best").exists() and not (folder / "last.safetensors").exists():
+        raise InputError(f"{folder / 'best'} would be replaced. Give --checkpoints a new folder.")
 
 
 def _shared_origin(*corpora: Path) -> "Origin | None":

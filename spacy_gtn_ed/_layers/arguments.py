@@ -41,13 +41,27 @@ class Answer(NamedTuple):
 def build_path_arguments(
     width: int, path: Path = "labelled", reach: int = REACH, grad_factor: float = 1.0
 ) -> Model[Question, Answer]:
+    """Version 2, where status weighs as much as one argument."""
+    return build_path_arguments_v2(width, path, reach, grad_factor)
+
+
+@registry.architectures("spacy-gtn-ed.PathArguments.v2")
+def build_path_arguments_v2(
+    width: int,
+    path: Path = "labelled",
+    reach: int = REACH,
+    grad_factor: float = 1.0,
+    status_weight: float = 1.0,
+) -> Model[Question, Answer]:
     """docs/models.md describes the settings."""
+    if status_weight < 0:
+        raise InputError(f"status_weight must be 0 or more, not {status_weight}.")
     require_at_least(1, width=width, reach=reach)
     if width % 2 or grad_factor < 0:
         raise InputError("The argument model needs an even width, and a grad_factor of 0 or more.")
     return Model(
         "arguments",
-        _forward,
+        partial(_forward, status_weight),
         attrs={"dropout_rate": 0.0, "reach": reach, "grad_factor": grad_factor},
         shims=[LazyShim(partial(_make_module, width, path), (width, path))],
     )
@@ -68,7 +82,9 @@ def _make_module(width: int, path: Path, tables: Tables) -> ArgumentTagger:
     return ArgumentTagger(*sizes, width=width, path=path)
 
 
-def _forward(model: Model, question: Question, is_train: bool) -> tuple[Answer, Callable]:
+def _forward(
+    status_weight: float, model: Model, question: Question, is_train: bool
+) -> tuple[Answer, Callable]:
     shim, (states, parses, triggers, all_triggers) = shim_of(model), question
     first, after, kind = triggers.T
     unknown = len(shim.tables["slots"]) - 1
@@ -92,7 +108,8 @@ def _forward(model: Model, question: Question, is_train: bool) -> tuple[Answer, 
     output, torch_backprop = shim(ArgsKwargs(arguments, {}), is_train)
 
     def backprop(gradients: tuple[numpy.ndarray, numpy.ndarray]) -> Any:
-        torch_backprop(numpy.concatenate(gradients, axis=None, dtype="float32"))
+        weighted = gradients[0], gradients[1] * status_weight
+        torch_backprop(numpy.concatenate(weighted, axis=None, dtype="float32"))
         return torch2xp(inputs.grad * model.attrs["grad_factor"])
 
     shape = len(token), 3, roles.shape[1]

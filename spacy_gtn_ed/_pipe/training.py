@@ -76,10 +76,12 @@ def train_best(
     gpu_id: int = -1,
     log: IO | None = None,
     stop: Event | None = None,
+    resumable: bool = False,
 ) -> Language:
     """Train, with a checkpoint in `folder`, and return the one that did best on dev."""
     best, streams = folder / "best", (log or sys.stdout, log or sys.stderr)
-    loop.run(_initialize(config, gpu_id), best, stop or Event(), *streams)
+    last = folder / "last.safetensors" if resumable else None
+    loop.run(_initialize(config, gpu_id), best, stop or Event(), *streams, last)
     return_freed_memory()
     return spacy.load(best)
 

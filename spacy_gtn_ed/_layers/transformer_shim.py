@@ -1,0 +1,149 @@
+"""How a Hugging Face encoder is fetched, run, trained and saved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import safetensors.torch
+import srsly
+import torch
+from spacy_transformers.layers.hf_shim import HFShim
+from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
+from thinc.api import ArgsKwargs, Optimizer
+from transformers.modeling_outputs import BaseModelOutput
+
+from .._errors import InputError
+from .._internals import (
+    avx512_lacks_bfloat16,
+    hugging_face_parts,
+    onednn_takes_bfloat16,
+    set_hugging_face_parts,
+)
+from .._nn.adapters import Adapters
+from .._nn.buckets import run_in_buckets
+from .._nn.freezing import freeze_lowest, stack_of
+from .shim import AveragingShim
+
+# A saved encoder's key for what was added to the pretrained one. Alone, it stands for the whole.
+ADAPTERS = "adapters"
+
+_WARM_UP_STEPS = 50  # Until the layers on top have learned a little, their gradient is noise.
+_FILES = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.*", "merges.txt", "*.model"]
+
+
+@dataclass(frozen=True)
+class EncoderSettings:
+    name: str
+    revision: str | None
+    learn_rate_scale: float
+    frozen_layers: int
+    adapter_rank: int
+    bfloat16: bool
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """A CPU without the instructions emulates them, several times slower than float32."""
+    if device.type != "cpu":
+        return True
+    # oneDNN's own answer is yes for any CPU with AVX-512, where it may only emulate them.
+    return not avx512_lacks_bfloat16() and onednn_takes_bfloat16()
+
+
+def source_of(settings: EncoderSettings) -> str:
+    """spacy-transformers cannot pin a revision, so a pinned encoder is fetched to a folder."""
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    name, revision = settings.name, settings.revision
+    if revision is None or Path(name).is_dir():
+        return name
+    try:
+        hf_hub_download(name, "model.safetensors", revision=revision)
+        return snapshot_download(name, revision=revision, allow_patterns=_FILES)
+    except Exception as error:  # The hub's client and its HTTP library each raise their own kinds.
+        raise InputError(
+            f"The encoder {name} is not on this machine, and could not be fetched from the "
+            f"Hugging Face hub ({type(error).__name__}). Go online once, with HF_HUB_OFFLINE "
+            "unset. Or save the pipeline with `nlp.to_disk` on a machine that is online, and "
+            "load that folder here."
+        ) from error
+
+
+class EncoderShim(AveragingShim, HFShim):
+    """Adds a learning rate of its own, adapters, bfloat16 and batches with little padding."""
+
+    def __init__(self, parts: Any, settings: EncoderSettings, configs: tuple[dict, dict]) -> None:
+        super().__init__(parts, grad_scaler_config={})
+        self.encoder_settings, self._configs = settings, configs
+        self._adapters: Adapters | None = None  # While they learn.
+        self._is_pretrained = True  # Whether the weights under them are the published ones.
+        self._merged: bytes | None = None  # The adapters that are all that was added to those.
+
+    def __call__(self, inputs: ArgsKwargs, is_train: bool) -> tuple[Any, Callable]:
+        learning = is_train and self.encoder_settings.learn_rate_scale > 0
+        self.module.train(learning)
+        if learning:
+            self.prepare_to_learn()
+        quicker = self.encoder_settings.bfloat16 and has_bfloat16(self.device)
+        autocast = torch.autocast(self.device.type, torch.bfloat16, enabled=quicker)
+        with torch.set_grad_enabled(learning), autocast:
+            states = run_in_buckets(self.module, inputs.kwargs)
+
+        def backprop(gradients: ArgsKwargs) -> None:
+            if learning:
+                torch.autograd.backward(*gradients.args, **gradients.kwargs)
+
+        return BaseModelOutput(last_hidden_state=states), backprop  # type: ignore[arg-type]
+
+    def prepare_to_learn(self) -> None:
+        frozen, rank = self.encoder_settings.frozen_layers, self.encoder_settings.adapter_rank
+        if frozen > (most := max(len(stack_of(self.module)) - 1, 0)):
+            raise InputError(
+                f"frozen_layers can be at most {most} with this encoder, not {frozen}. To freeze "
+                "all of it, set learn_rate_scale to 0."
+            )
+        if rank and self._adapters is None:
+            self._adapters = Adapters(self.module, rank, frozen)
+        self._merged = None
+        # Up to half of all the weights, of which a batch touches few: not worth their updates.
+        self.module.get_input_embeddings().requires_grad_(False)
+        if frozen:
+            freeze_lowest(self.module, frozen)
+
+    def finish_update(self, optimizer: Optimizer, scale: float = 1.0) -> None:
+        named = self.module.named_parameters()
+        steps = max(optimizer.nr_update.get((self.id, name), 0) for name, _ in named)  # type: ignore[call-overload]
+        warmth = min(1, (steps + 1) / _WARM_UP_STEPS)
+        super().finish_update(optimizer, scale * warmth * self.encoder_settings.learn_rate_scale)
+
+    def to_bytes(self) -> bytes:
+        """The whole encoder, so that it loads offline."""
+        module, adapters = self.module, self._merged
+        try:
+            if self._adapters is not None:
+                self.module = self._adapters.merged()
+                weights = {name: w.detach().cpu() for name, w in self._adapters.weights().items()}
+                adapters = safetensors.torch.save(weights) if self._is_pretrained else None
+            whole = super().to_bytes()
+        finally:
+            self.module = module
+        if adapters is None:
+            return whole
+        return srsly.msgpack_dumps(srsly.msgpack_loads(whole) | {ADAPTERS: adapters})
+
+    def from_bytes(self, bytes_data: bytes) -> Self:
+        settings = self.encoder_settings
+        saved = srsly.msgpack_loads(bytes_data) if settings.adapter_rank else {}
+        self._adapters, self._merged = None, saved.get(ADAPTERS)
+        if set(saved) == {ADAPTERS}:
+            parts = huggingface_from_pretrained(source_of(settings), *map(dict, self._configs))
+            set_hugging_face_parts(self, parts)
+            self.module.config.name_or_path = settings.name
+            adapters = Adapters(self.module, settings.adapter_rank, settings.frozen_layers)
+            adapters.load(safetensors.torch.load(saved[ADAPTERS]))
+            adapters.merged(in_place=True)
+        else:
+            del saved
+            super().from_bytes(bytes_data)
+        self._is_pretrained = hugging_face_parts(self).transformer is None
+        return self
