@@ -1,20 +1,15 @@
-"""Results for people to read: highlighted in a terminal, or as a page."""
+"""Results highlighted in a terminal."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import cycle
 
 from rich.console import Console
 from rich.text import Text
 
-from .._display.html import render
 from .._display.terminal import plain
-from .._errors import InputError
-from .records import Result, Tally
+from .records import Result
 
-MAX_PAGE_CHARACTERS = 20_000_000
-
-_RECORD_COST = 100  # In characters, so that a page cannot grow for ever on empty records.
 _COLOURS = ("cyan", "red", "green", "magenta", "yellow", "bright_blue")
 
 
@@ -33,26 +28,6 @@ def show(batches: Iterable[list[Result]]) -> None:
                     text.append(f" [{plain(event.label)}{score}]", colours[_family(event.label)])
             text.rstrip()
             console.print(text, end="\n\n")
-
-
-def page(results: Iterable[Result]) -> str:
-    kept, size = [], 0
-    for result in results:
-        kept.append(result)
-        if (size := size + len(result.record.text) + _RECORD_COST) > MAX_PAGE_CHARACTERS:
-            raise InputError(
-                f"The text is over the limit of {MAX_PAGE_CHARACTERS:,} characters for one page. "
-                "Write JSON lines, or give less input."
-            )
-    counts = Counter(event.label for result in kept for event in result.events)
-    families = sorted({_family(label) for label in counts})
-    return render(
-        "_detect/events.html",
-        results=kept,
-        summary=str(Tally(len(kept), counts.total())),
-        counts=counts.most_common(),
-        hues={label: 360 * families.index(_family(label)) // len(families) for label in counts},
-    )
 
 
 def _family(label: str) -> str:

@@ -64,7 +64,7 @@ def _docbin(batches: Batches, path: Path) -> None:
 
 
 def _html(batches: Batches, path: Path) -> None:
-    from .views import page
+    from .page import page
 
     with _open(path) as file:
         file.write(page(result for batch in batches for result in batch))

@@ -10,7 +10,7 @@ from detect_helpers import make_archive, parse_lines, rule_based, shards_in, wri
 from spacy.vocab import Vocab
 
 from spacy_gtn_ed._corpus.store import get_origin, read_docs
-from spacy_gtn_ed._detect import job, shards, views
+from spacy_gtn_ed._detect import job, shards
 from spacy_gtn_ed._detect.finder import Finder
 from spacy_gtn_ed._events import get_events
 from spacy_gtn_ed._shipped.catalogue import ShippedModel
@@ -172,7 +172,7 @@ def test_a_failed_or_stopped_run_leaves_the_old_output(detect, source, tmp_path,
 )
 def test_mistakes_are_explained(detect, source, monkeypatch, args, message):
     monkeypatch.chdir(source.parent)
-    monkeypatch.setattr(views, "MAX_PAGE_CHARACTERS", 10)
+    monkeypatch.setattr("spacy_gtn_ed._detect.page.MAX_PAGE_CHARACTERS", 10)
     (source.parent / "mine").mkdir()
     (source.parent / "mine" / ".notes").touch()
     if "blank" in args:
