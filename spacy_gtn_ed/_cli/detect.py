@@ -107,7 +107,9 @@ def _to_one_output(job: Job, sources: list[Source], output: Path | None) -> None
     tally = Tally()
     batches = job.run(finder, sources, tally, _note)
     if output:
-        save(batches if is_typed else _with_progress(batches, None, tally), output)
+        save(
+            batches if is_typed else _with_progress(batches, None, tally), output, job.table(finder)
+        )
     elif sys.stdout.isatty():
         from .._detect.views import show
 

@@ -47,6 +47,7 @@ class Finder:
         self._min_score = min_score or 0.0
         writers, self._stale = trigger_sources(nlp, self._key)
         self._types = _labels_named(types, [label for pipe in writers for label in pipe.labels])
+        self.roles = [role for pipe in writers for role in getattr(pipe, "roles", ())]
         for pipe in writers:
             if isinstance(pipe, EventDetector) and min_score is not None:
                 pipe.cfg["threshold"] = min_score

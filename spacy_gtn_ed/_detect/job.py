@@ -18,6 +18,7 @@ from .batching import with_pauses
 from .english import looks_foreign
 from .reading import read
 from .records import InputRecord, Result, Tally
+from .rows import Table
 from .sources import Source
 
 if TYPE_CHECKING:
@@ -42,6 +43,9 @@ class Job:
         keep_few_kernels()
         nlp = self.load(self.model, self.gpu_id)
         return Finder(nlp, self.types, self.min_score, keep_docs=keep_docs)
+
+    def table(self, finder: "Finder") -> Table:
+        return Table(finder.roles)
 
     def run(
         self, finder: "Finder", sources: list[Source], tally: Tally, note: Callable[[str], None]

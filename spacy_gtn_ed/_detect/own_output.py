@@ -1,6 +1,7 @@
 """Tell what `detect` wrote from the text that lies beside it."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from .records import COLUMNS, MAX_CHARACTERS
 
 STAMPS = ".gtn-ed"  # In an archive: for each finished shard, what it was made from.
 
-_CSV_HEADER = ",".join(["id", *COLUMNS]).encode()
+_CSV_HEADER = re.compile(",".join(["id", *COLUMNS]).encode() + b"($|,status,date)")
 _PAGE = b'<div id="types" role="group" aria-label="Show only these types">'
 
 
@@ -28,7 +29,7 @@ def _is_output(file: Path) -> bool | None:
         match Path(name_of(file)).suffix:
             case ".csv":
                 first = read_bytes(file, first=100).removeprefix(b"\xef\xbb\xbf").splitlines()
-                return first[0] == _CSV_HEADER if first else None
+                return bool(_CSV_HEADER.match(first[0])) if first else None
             case ".html":
                 return _PAGE in read_bytes(file, first=20_000)
             case ".spacy":

@@ -85,7 +85,7 @@ def run_shard(shard: Shard, job: Job, fingerprint: str) -> Outcome:
             # The stamp goes first and comes last, so it never vouches for another run's output.
             shard.stamp.unlink(missing_ok=True)
             with finder.device.use():
-                save(job.run(finder, [shard.source], tally, note), shard.output)
+                save(job.run(finder, [shard.source], tally, note), shard.output, job.table(finder))
             write_text(shard.stamp, json.dumps({"made_from": made_from, "tally": asdict(tally)}))
         except (InputError, OSError) as error:
             return Outcome(Tally(), error=str(error))

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import TextIO
 
 from .._io.atomic import atomic_file
-from .records import COLUMNS, Result
+from .records import Result
+from .rows import Table
 from .tables import as_cell
 
 Batches = Iterable[list[Result]]
 
 
-def save(batches: Batches, path: Path) -> None:
+def save(batches: Batches, path: Path, table: Table) -> None:
     """The file appears only once it is whole."""
     with atomic_file(path) as scratch:
-        WRITERS[path.suffix.lower()](batches, scratch)
+        WRITERS[path.suffix.lower()](batches, scratch, table)
         if scratch.is_file():
             with scratch.open("r+b") as file:  # A rerun trusts a shard, even after a power cut.
                 os.fsync(file.fileno())
@@ -36,23 +37,22 @@ def _open(path: Path, encoding: str = "utf-8") -> TextIO:
     return path.open("w", encoding=encoding, errors="backslashreplace", newline="")
 
 
-def _json_lines(batches: Batches, path: Path) -> None:
+def _json_lines(batches: Batches, path: Path, table: Table) -> None:
     with _open(path) as file:
         write_json_lines(batches, file)
 
 
-def _csv(batches: Batches, path: Path) -> None:
+def _csv(batches: Batches, path: Path, table: Table) -> None:
     with _open(path, "utf-8-sig") as file:  # Excel takes a file with no BOM for Latin-1.
         writer = csv.writer(file)
-        writer.writerow(["id", *COLUMNS])
+        writer.writerow(table.columns)
         for batch in batches:
             for result in batch:
-                for span in result.spans():
-                    row = (result.record.fields["id"], *(span[name] for name in COLUMNS))
-                    writer.writerow(as_cell(v) if isinstance(v, str) else v for v in row)
+                for cells, _ in table.rows(result):
+                    writer.writerow(as_cell(v) if isinstance(v, str) else v for v in cells.values())
 
 
-def _docbin(batches: Batches, path: Path) -> None:
+def _docbin(batches: Batches, path: Path, table: Table) -> None:
     from spacy.tokens import DocBin
 
     docbin = DocBin(store_user_data=True)
@@ -63,14 +63,14 @@ def _docbin(batches: Batches, path: Path) -> None:
     docbin.to_disk(path)
 
 
-def _html(batches: Batches, path: Path) -> None:
+def _html(batches: Batches, path: Path, table: Table) -> None:
     from .page import page
 
     with _open(path) as file:
         file.write(page(result for batch in batches for result in batch))
 
 
-WRITERS: dict[str, Callable[[Batches, Path], None]] = {
+WRITERS: dict[str, Callable[[Batches, Path, Table], None]] = {
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
     ".csv": _csv,

@@ -87,7 +87,7 @@ def test_text_stays_text_in_every_view(detect, tmp_path, monkeypatch):
     detect(source, "-o", tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         [row] = csv.DictReader(file)
-    assert list(row) == ["id", "start", "end", "text", "label", "score", "sentence"]
+    assert list(row)[:7] == ["id", "start", "end", "text", "label", "score", "sentence"]
     assert (row["id"], row["sentence"]) == ("'=1+1", "'" + hostile["text"])
 
     detect(source, "-o", tmp_path / "out.html")
@@ -256,9 +256,9 @@ def test_a_rerun_redoes_only_what_has_changed(cli, model, tmp_path, monkeypatch)
     monkeypatch.setattr(job, "BUNDLED", ShippedModel(bundled))
     written = []
 
-    def save(batches, path, save=shards.save):
+    def save(batches, path, table, save=shards.save):
         written.append(path.name)
-        save(batches, path)
+        save(batches, path, table)
 
     def redone(*options):
         written.clear()
