@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._events import Events, Mention, overlapping
@@ -17,6 +18,7 @@ class InputRecord(NamedTuple):
     fields: dict[str, Any]  # With an `id` and a `text`.
     where: str  # The file and line, for messages.
     doc: "Doc | None" = None  # From a DocBin.
+    published: date | None = None
 
     @property
     def text(self) -> str:
