@@ -125,9 +125,8 @@ def _weekday(weekday: int, step: str | None, published: date, direction: int) ->
     if not (direction := told or direction):
         return published.isoformat() if weekday == published.weekday() else None
     start = published + timedelta(told)
-    return (
-        start + timedelta(direction * (direction * (weekday - start.weekday()) % 7))
-    ).isoformat()
+    days = direction * (weekday - start.weekday()) % 7
+    return (start + timedelta(direction * days)).isoformat()
 
 
 def _calendar_date(

@@ -81,7 +81,7 @@ def with_dates(
             else:
                 yield dated(record)
     if unsure:
-        either = "{:%-d %B} or {:%-d %B}".format(*_read(unsure.fields[field]))
+        either = "{0.day} {0:%B} or {1.day} {1:%B}".format(*_read(unsure.fields[field]))
         problem = f"{quoted(unsure)} could be {either}, and no other date shows which"
         BadRecord(f"{problem}. {_ADVICE}").report(unsure.where)
 
