@@ -7,15 +7,17 @@ if TYPE_CHECKING:
     from ._explain.arcs import explain
     from ._explain.weights import label_weights
     from ._pipe.component import EventDetector
+    from ._pipe.loading import load
 
 __version__ = "0.2.0"
-__all__ = ["EventDetector", "explain", "label_weights"]
+__all__ = ["EventDetector", "explain", "label_weights", "load"]
 
 # Imported on first use: they need spaCy and torch, which `gtn-ed --help` must not wait for.
 _MODULES = {
     "EventDetector": "._pipe.component",
     "explain": "._explain.arcs",
     "label_weights": "._explain.weights",
+    "load": "._pipe.loading",
 }
 
 

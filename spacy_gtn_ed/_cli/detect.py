@@ -20,7 +20,8 @@ from .._errors import InputError
 from .._io.bad_records import printable
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import folder_of, parts_of
-from ._load import DEFAULT_PIPELINE, load_detector, select_gpu
+from .._pipe.loading import DEFAULT_PIPELINE, load_detector
+from ._load import select_gpu
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -38,7 +39,7 @@ def detect(
     ] = None,
     model: Annotated[
         str | None,
-        Option(metavar="PIPELINE", help="A folder or package. By default, the bundled model."),
+        Option(metavar="PIPELINE", help="accurate, a folder or a package. By default, bundled."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -50,7 +51,7 @@ def detect(
     ] = None,
     types: Annotated[
         list[str] | None,
-        Option("--type", metavar="TYPE", help="Keep only this type, such as Attack. Repeatable."),
+        Option("--type", metavar="TYPE", help="Keep this type, like Attack, or all. Repeatable."),
     ] = None,
     min_score: Annotated[
         float | None, Option(help="From 0 to 1. By default, the model's own threshold.")
@@ -145,6 +146,11 @@ def _sum_up(tally: Tally, saved: str) -> None:
         _note(
             f"The model is for English, but {counted(tally.not_english, 'record')} did not look "
             f"English, such as {tally.first_not_english}. Do not trust events there."
+        )
+    if tally.left_out:
+        _note(
+            f"Left out {counted(tally.left_out, 'event')} of types that ACE lacks, such as "
+            "disasters and crimes. Give --type all to get them."
         )
     _note(f"{tally}{saved}")
 

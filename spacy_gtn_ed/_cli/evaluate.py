@@ -11,7 +11,8 @@ from .._events import get_events
 from .._io.atomic import write_text
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of
-from ._load import load_detector, load_pipeline, select_gpu
+from .._pipe.loading import is_shipped, load_detector, load_pipeline
+from ._load import select_gpu
 
 # These get the bundled model. Any other pipeline may write spans without declaring it.
 _STOCK = {f"en_core_web_{size}" for size in ("sm", "md", "lg", "trf")}
@@ -58,7 +59,10 @@ def evaluate(
     gold = [get_events(doc) for doc in docs]
     select_gpu(gpu_id)
     names = [pipeline] if compare is None else [pipeline, compare]
-    loaded = [load_detector(name) if name in _STOCK else load_pipeline(name) for name in names]
+    loaded = [
+        load_detector(name) if name in _STOCK or is_shipped(name) else load_pipeline(name)
+        for name in names
+    ]
     source: Start = (
         "gold_entities" if gold_entities else "corpus_parse" if corpus_parse else "raw_text"
     )

@@ -9,7 +9,7 @@ from .._errors import InputError
 from .._io.atomic import write_text
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of
-from ._load import load_detector
+from .._pipe.loading import load_detector
 
 
 def explain(

@@ -15,8 +15,9 @@ from .._internals import parse_overrides
 from .._io.atomic import atomic_folder
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of
+from .._pipe.loading import load_pipeline
 from .._shipped.catalogue import BUNDLED
-from ._load import load_pipeline, select_gpu
+from ._load import select_gpu
 
 if TYPE_CHECKING:
     from .._corpus.store import Origin

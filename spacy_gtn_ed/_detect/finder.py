@@ -15,6 +15,7 @@ from .._io.bad_records import printable
 from .._io.tokenizing import make_doc
 from .._layers.device import Device
 from .._layers.memory import return_freed_memory
+from .._pipe.choosing import ALL, named_types
 from .._pipe.component import EventDetector
 from .._pipe.view import write_events
 from .batching import PIECE_CHARACTERS, batches, pieces
@@ -46,11 +47,17 @@ class Finder:
         self.device = Device.current()  # Chosen as `nlp` was loaded, for that task alone.
         self._min_score = min_score or 0.0
         writers, self._stale = trigger_sources(nlp, self._key)
-        self._types = _labels_named(types, [label for pipe in writers for label in pipe.labels])
+        usual = [label for pipe in writers for label in pipe.labels]
         self.roles = [role for pipe in writers for role in getattr(pipe, "roles", ())]
         for pipe in writers:
+            if isinstance(pipe, EventDetector) and (types or pipe.cfg["types"] is None):
+                pipe.cfg["types"] = ALL
             if isinstance(pipe, EventDetector) and min_score is not None:
                 pipe.cfg["threshold"] = min_score
+        known = [label for pipe in writers for label in pipe.labels]
+        self._types = named_types(types, known, usual)
+        self._on_request = set() if types else {*known} - {*usual}
+        self.left_out = 0  # Events of those types, for the caller to collect.
         if not keep_docs:
             trim(nlp)
         self._since_return = 0
@@ -115,12 +122,15 @@ class Finder:
         return Result(record, events, _packed(record, doc))
 
     def _wanted(self, doc: Doc, offset: int = 0) -> Events:
-        return sorted(
+        events = [
             event
             for event in get_events(doc, self._key, offset=offset)
             if (not self._types or event.label in self._types)
             and (event.score is None or event.score >= self._min_score)
-        )
+        ]
+        kept = sorted(event for event in events if event.label not in self._on_request)
+        self.left_out += len(events) - len(kept)
+        return kept
 
     @contextmanager
     def _forgetting_words(self) -> Iterator[None]:
@@ -133,23 +143,6 @@ class Finder:
         for _, pipe in self._nlp.pipeline:
             if isinstance(pipe, Lemmatizer):
                 pipe.cache.clear()
-
-
-def _labels_named(names: Sequence[str], labels: list[str]) -> set[str]:
-    """`attack` names Conflict:Attack, and `conflict` names all the types that start so."""
-    chosen: set[str] = set()
-    for given in names:
-        for name in [given] if given in labels else map(str.strip, given.split(",")):
-            found = [label for label in labels if label == name] or [
-                label
-                for label in labels
-                if name.casefold() in (label.casefold(), *re.split("[:.]", label.casefold()))
-            ]
-            if not found:
-                known = ", ".join(sorted(set(labels)))
-                raise InputError(printable(f"The model has no type {name!r}. It has {known}."))
-            chosen.update(found)
-    return chosen
 
 
 def _storable(text: str) -> str:

@@ -13,7 +13,7 @@ from .. import __version__
 from .._io.pipelines import folder_of
 from .._io.reading import list_files
 from .._layers.memory import keep_few_kernels
-from .._shipped.catalogue import BUNDLED
+from .._shipped.catalogue import BUNDLED, SHIPPED
 from .batching import with_pauses
 from .english import looks_foreign
 from .reading import read
@@ -55,6 +55,7 @@ class Job:
         records = chain.from_iterable(with_pauses(r) if s.is_stream else r for s, r in readers)
         for batch in finder.find(records):
             tally.records += len(batch)
+            tally.left_out, finder.left_out = tally.left_out + finder.left_out, 0
             tally.events += sum(len(result.events) for result in batch)
             for record, *_ in batch if finder.language == "en" else ():
                 if looks_foreign(record.text):
@@ -75,7 +76,9 @@ class Job:
         """A digest of all but the input that decides a shard's output. Paths are no part of it."""
         files = [
             (path.relative_to(folder).as_posix(), digest(path))
-            for folder in filter(None, (folder_of(self.model), BUNDLED.folder))
+            for folder in filter(
+                None, (folder_of(self.model), SHIPPED.get(self.model, BUNDLED).folder)
+            )
             for path in list_files(folder)
             if path.is_file() and "__pycache__" not in path.parts
         ]

@@ -68,6 +68,7 @@ class Result(NamedTuple):
 class Tally:
     records: int = 0
     events: int = 0
+    left_out: int = 0  # Events of the types that are given only on request.
     skipped: int = 0
     not_english: int = 0
     first_not_english: str = ""  # Its file and line.
@@ -76,6 +77,7 @@ class Tally:
     def add(self, other: "Tally") -> None:
         self.records += other.records
         self.events += other.events
+        self.left_out += other.left_out
         self.skipped += other.skipped
         self.not_english += other.not_english
         self.first_not_english = self.first_not_english or other.first_not_english

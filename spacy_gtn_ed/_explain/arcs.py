@@ -42,9 +42,10 @@ def explain(nlp: Language, text: str | Doc | Span) -> Explanation:
 def _explain(nlp: Language, detector: EventDetector, text: str | Doc | Span) -> Explanation:
     doc = _prepare(nlp, detector, text)
     predictor = detector._predictor()  # Its own triggers, even if the pipeline gives it others.
-    placed = on_tokens(doc, predictor([doc])[0])
+    placed = on_tokens(doc, [e for e in predictor([doc])[0] if e.label in detector.labels])
     found = [
-        (Trigger(e.start, e.end, detector.labels.index(e.label)), e.score or 0) for e in placed
+        (Trigger(e.start, e.end, detector._all_labels.types.index(e.label)), e.score or 0)
+        for e in placed
     ]
     if not found:
         return Explanation(())
@@ -116,7 +117,7 @@ def _explain_sentence(
     return [
         Event(
             text=sentence[trigger.start : trigger.end].text,
-            label=detector.labels[trigger.type],
+            label=detector._all_labels.types[trigger.type],
             score=score,
             words=tuple(token.text for token in sentence),
             start=trigger.start,
@@ -142,7 +143,9 @@ def _score_parses(
         offsets = numpy.arange(len(head)) * n
         batch = Parses((head + offsets[:, None]).ravel(), dep.ravel(), numpy.full(len(head), n))
         scores, _ = score_tokens(model, model.ops.xp.tile(states, (len(head), 1)), batch, False)
-        lattice = Lattice(model.ops.to_numpy(scores), batch.lengths, len(detector.labels))
+        lattice = Lattice(
+            model.ops.to_numpy(scores), batch.lengths, len(detector._all_labels.types)
+        )
         rows += [
             [lattice.probability(Trigger(a + offset, b + offset, kind)) for a, b, kind in triggers]
             for offset in offsets.tolist()

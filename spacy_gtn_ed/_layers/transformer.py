@@ -14,7 +14,7 @@ from .._errors import InputError, require_at_least
 from .._internals import hugging_face_parts
 from .features import sentence_lengths
 from .memory import keep_few_kernels
-from .transformer_shim import EncoderSettings, EncoderShim, source_of
+from .transformer_shim import EncoderSettings, EncoderShim
 
 _SLACK = 16  # For special pieces, and for words that split another way in running text.
 
@@ -91,9 +91,10 @@ def build_transformer_v3(
 def _init(init: Callable, shim: EncoderShim, model: Model, X: Any = None, Y: Any = None) -> None:
     if model.attrs["has_transformer"]:
         return
-    model.attrs["name"] = source_of(shim.encoder_settings)
-    init(model, X=X, Y=Y)
-    model.attrs["name"] = shim.module.config.name_or_path = shim.encoder_settings.name
+    if shim.encoder_settings.revision is None:
+        init(model, X=X, Y=Y)
+    else:
+        model.attrs["set_transformer"](model, shim.fetch())
     if shim.encoder_settings.adapter_rank:  # A resumed run has weights for them.
         shim.prepare_to_learn()
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
+from types import SimpleNamespace
 from typing import Any, Self
 
 import safetensors.torch
@@ -11,6 +12,7 @@ import torch
 from spacy_transformers.layers.hf_shim import HFShim
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
 from thinc.api import ArgsKwargs, Optimizer
+from transformers import AutoModel, logging
 from transformers.modeling_outputs import BaseModelOutput
 
 from .._errors import InputError
@@ -29,7 +31,6 @@ from .shim import AveragingShim
 ADAPTERS = "adapters"
 
 _WARM_UP_STEPS = 50  # Until the layers on top have learned a little, their gradient is noise.
-_FILES = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.*", "merges.txt", "*.model"]
 
 
 @dataclass(frozen=True)
@@ -50,25 +51,6 @@ def has_bfloat16(device: torch.device) -> bool:
     return not avx512_lacks_bfloat16() and onednn_takes_bfloat16()
 
 
-def source_of(settings: EncoderSettings) -> str:
-    """spacy-transformers cannot pin a revision, so a pinned encoder is fetched to a folder."""
-    from huggingface_hub import hf_hub_download, snapshot_download
-
-    name, revision = settings.name, settings.revision
-    if revision is None or Path(name).is_dir():
-        return name
-    try:
-        hf_hub_download(name, "model.safetensors", revision=revision)
-        return snapshot_download(name, revision=revision, allow_patterns=_FILES)
-    except Exception as error:  # The hub's client and its HTTP library each raise their own kinds.
-        raise InputError(
-            f"The encoder {name} is not on this machine, and could not be fetched from the "
-            f"Hugging Face hub ({type(error).__name__}). Go online once, with HF_HUB_OFFLINE "
-            "unset. Or save the pipeline with `nlp.to_disk` on a machine that is online, and "
-            "load that folder here."
-        ) from error
-
-
 class EncoderShim(AveragingShim, HFShim):
     """Adds a learning rate of its own, adapters, bfloat16 and batches with little padding."""
 
@@ -78,6 +60,29 @@ class EncoderShim(AveragingShim, HFShim):
         self._adapters: Adapters | None = None  # While they learn.
         self._is_pretrained = True  # Whether the weights under them are the published ones.
         self._merged: bytes | None = None  # The adapters that are all that was added to those.
+
+    def fetch(self) -> Any:
+        """The pinned encoder and its tokenizer. spacy-transformers would pin only their configs."""
+        name = self.encoder_settings.name
+        pin: dict[str, Any] = {"revision": self.encoder_settings.revision}
+        pinned = partial(AutoModel.from_pretrained, use_safetensors=True, **pin)
+        tokenizer, config = (config | pin for config in self._configs)
+        verbosity = logging.get_verbosity()
+        logging.set_verbosity_error()  # It would list the layers of pretraining that are not used.
+        try:
+            return huggingface_from_pretrained(
+                name, tokenizer, config, model_cls=SimpleNamespace(from_pretrained=pinned)
+            )
+        except Exception as error:  # The hub's client and each loader raise their own kinds.
+            cause = str(error).strip().partition("\n")[0]
+            raise InputError(
+                f"The encoder {name} could not be loaded. Its first use needs the Hugging Face "
+                "hub: go online once, with HF_HUB_OFFLINE unset. Or save the pipeline with "
+                "`nlp.to_disk` on a machine that is online, and load that folder here. "
+                f"The cause: {cause}"
+            ) from error
+        finally:
+            logging.set_verbosity(verbosity)
 
     def __call__(self, inputs: ArgsKwargs, is_train: bool) -> tuple[Any, Callable]:
         learning = is_train and self.encoder_settings.learn_rate_scale > 0
@@ -136,9 +141,7 @@ class EncoderShim(AveragingShim, HFShim):
         saved = srsly.msgpack_loads(bytes_data) if settings.adapter_rank else {}
         self._adapters, self._merged = None, saved.get(ADAPTERS)
         if set(saved) == {ADAPTERS}:
-            parts = huggingface_from_pretrained(source_of(settings), *map(dict, self._configs))
-            set_hugging_face_parts(self, parts)
-            self.module.config.name_or_path = settings.name
+            set_hugging_face_parts(self, self.fetch())
             adapters = Adapters(self.module, settings.adapter_rank, settings.frozen_layers)
             adapters.load(safetensors.torch.load(saved[ADAPTERS]))
             adapters.merged(in_place=True)

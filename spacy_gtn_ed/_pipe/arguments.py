@@ -23,6 +23,7 @@ class Labels(NamedTuple):
     types: list[str]
     roles: list[str]
     statuses: list[str]
+    on_request: Sequence[str] = ()  # Types that are given only if the `types` setting names them.
 
 
 def labels_in(events: Events, types: list[str]) -> tuple[Labels, numpy.ndarray]:

@@ -30,6 +30,7 @@ from .._layers.shim import shim_of
 from .._shipped.catalogue import BUNDLED
 from . import checks, saving
 from .arguments import Labels, labels_in, learn
+from .choosing import named_types
 from .group import TriggerGroup
 from .lattice import Lattice
 from .parsing import is_placeholder, parsed_for_initialization, require_parse
@@ -71,24 +72,30 @@ class EventDetector(TrainablePipe):
         argument_model: Model | None = None,
         argument_threshold: float = 0.5,
         triggers_key: str | None = None,
+        types: str | list[str] | None = None,
     ) -> None:
         thresholds = {"threshold": threshold, "argument_threshold": argument_threshold}
         for setting, value in thresholds.items():
             if not isinstance(value, int | float) or not 0 <= value <= 1:
                 raise InputError(f"{setting} must be a number from 0 to 1, not {value!r}.")
+        if types is not None and not types:
+            raise InputError('types is empty. Name some, or give "all".')
         self.vocab = vocab
         self.model = model
         self.name = name
         self.cfg: dict[str, Any] = {
             "spans_key": spans_key,
             "triggers_key": triggers_key,
+            "types": types,
         } | thresholds
         self.scorer = scorer
         self._argument_model = argument_model
         self._labels = Labels([], [], [])  # Not in cfg, which `spacy find-threshold` replaces.
         self._added: list[str] = []  # By `add_label`, for `initialize`.
 
-        self._fits_bundle = saving.fits(BUNDLED, vocab.lang, model)
+        self._fits_bundle = vocab.lang == BUNDLED.manifest["lang"] and saving.fits(
+            BUNDLED, "model", model
+        )
         self._uses_bundle = self._fits_bundle  # Until it is given types or weights of its own.
 
     @property
@@ -98,20 +105,45 @@ class EventDetector(TrainablePipe):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        # spaCy asks for these as it loads any pipeline, so the weights wait.
-        return tuple(BUNDLED.manifest["types"] if self._uses_bundle else self._labels.types)
+        """The types that it gives."""
+        try:
+            return self._chosen_types()
+        except InputError:  # spaCy asks before it loads the saved types.
+            return ()
 
     @property
     def roles(self) -> tuple[str, ...]:
-        return tuple(self._labels.roles)
+        return tuple(self._all_labels.roles)
 
     @property
     def statuses(self) -> tuple[str, ...]:
-        return tuple(self._labels.statuses)
+        return tuple(self._all_labels.statuses)
 
     @property
     def label_data(self) -> list[str]:
         return list(self.labels)
+
+    @property
+    def _all_labels(self) -> Labels:
+        """spaCy asks for labels as it loads any pipeline, so the bundled weights wait."""
+        if not self._uses_bundle:
+            return self._labels
+        return saving.labels_of(BUNDLED, self._bundled_arguments() is not None)
+
+    def _bundled_arguments(self) -> Model | None:
+        """With other settings for arguments, the bundled model gives triggers alone."""
+        model = self._argument_model
+        return (
+            model if model is not None and saving.fits(BUNDLED, "argument_model", model) else None
+        )
+
+    def _chosen_types(self) -> tuple[str, ...]:
+        labels, names = self._all_labels, self.cfg.get("types")
+        chosen = usual = [label for label in labels.types if label not in labels.on_request]
+        if names is not None:
+            names = [names] if isinstance(names, str) else names
+            chosen = [*named_types(names, labels.types, usual)]
+        return tuple(label for label in labels.types if label in chosen)
 
     @property
     def _has_weights(self) -> bool:
@@ -167,21 +199,22 @@ class EventDetector(TrainablePipe):
             raise InputError(checks.why_no_labels(examples, self.key, unnamed=bool(labels)))
         docs = parsed_for_initialization(examples, nlp, self.name)
         if from_bundled:
-            self._restore(BUNDLED.files())
+            self._restore_bundle()
             types = list(dict.fromkeys(self._labels.types + labels))
+            on_request = [label for label in self._labels.on_request if label not in labels]
             detector.grow(self.model, docs, len(types))
         else:
-            types = list(dict.fromkeys(labels))
+            types, on_request = list(dict.fromkeys(labels)), []
             self.model.set_dim("n_types", len(types), force=True)
             self.model.initialize(X=docs)
-        self._set_labels(Labels(types, [], []))
+        self._set_labels(Labels(types, [], [], on_request))
         if self._argument_model is not None:
             events = [event for eg in examples for event in get_events(eg.reference, self.key)]
             found, allowed = labels_in(events, types)
             shim_of(self._argument_model).clear()
             if found.roles or found.statuses:
                 arguments.start(self._argument_model, self.model, allowed, len(found.statuses))
-                self._set_labels(found)
+                self._set_labels(found._replace(on_request=on_request))
         reach = None if self._tagger is None else self._tagger.attrs["reach"]
         checks.warn_of_losses(examples, self.key, types, self.model.attrs["max_length"], reach)
 
@@ -202,7 +235,9 @@ class EventDetector(TrainablePipe):
                 "Put the detector after the component that writes them."
             )
         given = None if key is None else [get_events(doc, key) for doc in docs]
-        return self._predictor()(docs, given)
+        found = self._predictor()(docs, given)
+        left_out = {*self._labels.types}.difference(self._chosen_types()) if given is None else ()
+        return [[event for event in events if event.label not in left_out] for events in found]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Events]) -> None:
         for doc, events in zip(docs, scores, strict=True):
@@ -302,11 +337,16 @@ class EventDetector(TrainablePipe):
     def _restore(self, files: dict[str, bytes], exclude: Iterable[str] = ()) -> Self:
         if (exclude := set(exclude)) >= {"cfg", "model"}:
             return self
-        own = self._labels._replace(types=list(self.labels))
+        own = self._all_labels
         if "model" in exclude:
             self._drop_bundle()
         self._set_labels(saving.restore(self.model, self._argument_model, own, files, exclude))
         return self
+
+    @_on_its_device
+    def _restore_bundle(self) -> None:
+        files, tagger = BUNDLED.files(), self._bundled_arguments()
+        self._set_labels(saving.restore(self.model, tagger, self._labels, files))
 
     def _set_labels(self, labels: Labels) -> None:
         self._uses_bundle, self._labels = False, labels
@@ -318,13 +358,13 @@ class EventDetector(TrainablePipe):
         with _LOADING:
             if self._uses_bundle and not self._has_weights:
                 with torch.random.fork_rng(devices=[]):  # Leave a seeded run as it would be.
-                    self._restore(BUNDLED.files())
+                    self._restore_bundle()
                 self._uses_bundle = True
 
     def _drop_bundle(self) -> None:
         if self._uses_bundle:
             self._set_labels(Labels(list(dict.fromkeys(self._added)), [], []))
-            for layer in self.model.walk():
+            for layer in filter(None, (*self.model.walk(), self._argument_model)):
                 shim_of(layer).clear()
 
     def _require_weights(self) -> None:
@@ -359,6 +399,7 @@ def make_event_detector(
     argument_model: Model | None,
     argument_threshold: float,
     triggers_key: str | None,
+    types: str | list[str] | None,
 ) -> EventDetector:
     return EventDetector(
         nlp.vocab,
@@ -370,4 +411,5 @@ def make_event_detector(
         argument_model=argument_model,
         argument_threshold=argument_threshold,
         triggers_key=triggers_key,
+        types=types,
     )

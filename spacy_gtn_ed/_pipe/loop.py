@@ -56,7 +56,7 @@ def run(
         optimizer,
         islice(batches, done, None),
         lambda: (0.0, {}),  # Its count of steps starts anew, so scoring and stopping are done here.
-        dropout=dropout if isinstance(dropout, float) else islice(dropout, done, None),
+        dropout=dropout if isinstance(dropout, float) else islice(dropout, done, None),  # type: ignore[arg-type]
         accumulate_gradient=settings["accumulate_gradient"],
         patience=0,
         max_steps=0,

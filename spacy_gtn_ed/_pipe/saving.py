@@ -20,8 +20,9 @@ from .._layers.shim import LazyShim, shim_of
 from .._shipped.catalogue import ShippedModel
 from .arguments import Labels
 
-FORMAT = 2
+FORMAT = 3
 
+_LABEL_KEYS = ("labels", "roles", "statuses", "on_request")  # Format 2 has the first three.
 _ARGUMENTS = "arguments.safetensors"
 
 
@@ -37,10 +38,15 @@ def dump(
         if argument_model is not None:
             files[_ARGUMENTS] = shim_of(argument_model).to_bytes()
     if "cfg" not in exclude:
-        cfg = {"labels": labels.types, "roles": labels.roles, "statuses": labels.statuses}
-        sums = {name: _digest(data) for name, data in ({"cfg": _spelt(labels)} | files).items()}
-        files["cfg"] = json.dumps({"format": FORMAT, **cfg, "sha256": sums}, indent=2).encode()
+        files["cfg"] = describe(files, labels)
     return files
+
+
+def describe(weights: dict[str, bytes], labels: Labels) -> bytes:
+    """The file `cfg`."""
+    cfg = dict(zip(_LABEL_KEYS, labels, strict=True))
+    sums = {name: _digest(data) for name, data in ({"cfg": _spelt(labels)} | weights).items()}
+    return json.dumps({"format": FORMAT, **cfg, "sha256": sums}, indent=2).encode()
 
 
 def restore(
@@ -55,7 +61,7 @@ def restore(
         if "cfg" not in exclude:
             labels = _checked_labels(files, "model" not in exclude)
         if argument_model is None:  # The config asks for triggers alone.
-            labels = Labels(labels.types, [], [])
+            labels = labels._replace(roles=[], statuses=[])
         if "model" not in exclude:
             _restore_weights(model, files)
         if "model" not in exclude and argument_model is not None:
@@ -83,13 +89,13 @@ def _checked_labels(files: dict[str, bytes], with_weights: bool) -> Labels:
         )
     if saved["format"] == 1:
         return Labels(list(saved["labels"]), [], [])
-    labels = Labels(saved["labels"], saved["roles"], saved["statuses"])
+    lists = [saved[key] for key in _LABEL_KEYS[: 3 if saved["format"] == 2 else None]]
     for name in {"cfg", *(saved["sha256"] if with_weights else ())}:
-        if _digest(_spelt(labels) if name == "cfg" else files[name]) != saved["sha256"][name]:
+        if _digest(_spelt(lists) if name == "cfg" else files[name]) != saved["sha256"][name]:
             raise InputError(
                 f"The saved detector is damaged: its file {name} has changed since it was saved."
             )
-    return labels
+    return Labels(*lists)
 
 
 def _restore_weights(model: Model, files: dict[str, bytes]) -> None:
@@ -104,7 +110,7 @@ def _restore_weights(model: Model, files: dict[str, bytes]) -> None:
     model.from_dict(record)
 
 
-def _spelt(labels: Labels) -> bytes:
+def _spelt(labels: Any) -> bytes:
     """The checksum of `cfg` covers its labels, so new line ends or indents do it no harm."""
     return json.dumps(labels).encode()
 
@@ -113,13 +119,18 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def fits(shipped: ShippedModel, lang: str, model: Model) -> bool:
-    return lang == shipped.manifest["lang"] and _settings(model) == _settings_of(shipped)
+def labels_of(shipped: ShippedModel, with_arguments: bool) -> Labels:
+    labels = Labels(*(shipped.manifest[name] for name in Labels._fields))
+    return labels if with_arguments else labels._replace(roles=[], statuses=[])
+
+
+def fits(shipped: ShippedModel, setting: str, model: Model) -> bool:
+    return _settings(model) == _settings_of(shipped, setting)
 
 
 @cache
-def _settings_of(shipped: ShippedModel) -> list[Any]:
-    return _settings(registry.resolve({"model": shipped.settings()["model"]})["model"])
+def _settings_of(shipped: ShippedModel, setting: str) -> list[Any]:
+    return _settings(registry.resolve({"model": shipped.settings()[setting]})["model"])
 
 
 def _settings(model: Model) -> list[Any]:

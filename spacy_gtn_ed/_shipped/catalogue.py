@@ -16,7 +16,7 @@ class ShippedModel:
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
-        """Its language, types, roles, encoder and checksum, and what it was built from."""
+        """Its language, labels, encoder and checksum, and what it was built from."""
         return json.loads((self.folder / "manifest.json").read_bytes())
 
     def settings(self) -> dict[str, Any]:
@@ -37,4 +37,5 @@ def checksum(files: dict[str, bytes]) -> str:
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
 
-BUNDLED = ShippedModel(Path(__file__).with_name("bundled"))
+SHIPPED = {name: ShippedModel(Path(__file__).with_name(name)) for name in ("bundled", "accurate")}
+BUNDLED = SHIPPED["bundled"]

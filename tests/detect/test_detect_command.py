@@ -240,7 +240,7 @@ def test_records_that_are_not_english_are_counted(detect, tmp_path):
 
 
 def test_a_missing_parser_is_explained(cli, source, monkeypatch):
-    monkeypatch.setattr("spacy_gtn_ed._cli._load.is_package", lambda name: False)
+    monkeypatch.setattr("spacy_gtn_ed._pipe.loading.is_package", lambda name: False)
     assert "spacy download en_core_web_sm" in cli("detect", source).err
 
 

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from spacy.language import Language
 from spacy.vocab import Vocab
 
-from spacy_gtn_ed._cli._load import load_detector
 from spacy_gtn_ed._detect import finder as finder_module
 from spacy_gtn_ed._detect.batching import BATCH_CHARACTERS, batches, pieces, with_pauses
 from spacy_gtn_ed._detect.components import already_done, trim
 from spacy_gtn_ed._detect.finder import Finder
 from spacy_gtn_ed._detect.records import InputRecord
 from spacy_gtn_ed._events import EventMention, Mention, set_events
+from spacy_gtn_ed._pipe.loading import load_detector
 
 TEXTS = [
     "The board  fired its chief\n\nafter troops fired on the crowd.\tTwo died in Paris.",

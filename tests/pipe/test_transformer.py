@@ -19,7 +19,7 @@ from toys import (
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from spacy_gtn_ed._errors import InputError
-from spacy_gtn_ed._layers.transformer import has_bfloat16
+from spacy_gtn_ed._layers.transformer_shim import has_bfloat16
 from spacy_gtn_ed._nn.buckets import run_in_buckets
 
 POSITIONS = 40
@@ -136,7 +136,7 @@ def test_version_1_trains_as_version_2_does(tiny):
 
 def test_bfloat16_is_used_only_where_the_cpu_has_it(tiny, monkeypatch):
     def scores(has_it, **settings):
-        monkeypatch.setattr("spacy_gtn_ed._layers.transformer.has_bfloat16", lambda _: has_it)
+        monkeypatch.setattr("spacy_gtn_ed._layers.transformer_shim.has_bfloat16", lambda _: has_it)
         nlp = fit(owned(tiny, **settings), steps=0)
         return nlp.get_pipe(NAME).model.predict([stories(nlp)[0].predicted]).ravel().tolist()
 
