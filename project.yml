@@ -27,7 +27,9 @@ workflows:
   benchmark: [convert-phee, convert-casie, convert-news, convert-litbank-geneva, install-vectors, accuracy, accuracy-transformers, speed, tables]
   ace-tables: [sample, convert, install-vectors, accuracy-ace]
   bundle: [convert-sample, convert-litbank-geneva, install-vectors, teacher, distil, student]
-  score-bundled: [convert-sample, accuracy-bundled, tables]
+  score-bundled: [accuracy-bundled, tables]
+  score-accurate: [accuracy-accurate, tables]
+  score-dates: [accuracy-dates, tables]
 
 commands:
   - name: sample
@@ -210,8 +212,20 @@ commands:
     deps: [corpus/sample, corpus/taught]
 
   - name: accuracy-bundled
-    help: "Score the bundled model. M2E2 must be in the corpora folder: it is not fetched."
+    help: "Score the bundled model. M2E2 and the reference are not fetched, and skipped if missing."
     script:
       - python -m scripts.install_pipeline en_core_web_md en_core_web_lg
-      - python -m spacy_gtn_ed convert "${vars.corpora}/m2e2/eval.json" corpus/m2e2.spacy
-      - python -m benchmarks.bundled corpus/m2e2.spacy corpus/sample/test.spacy
+      - python -m scripts.fetch "${vars.corpora}" meantime
+      - python -m benchmarks.shipped bundled "${vars.corpora}"
+
+  - name: accuracy-accurate
+    help: "The same for the accurate model."
+    script:
+      - python -m scripts.fetch "${vars.corpora}" meantime
+      - python -m benchmarks.shipped accurate "${vars.corpora}"
+
+  - name: accuracy-dates
+    help: "Score the rules for dates on MEANTIME."
+    script:
+      - python -m scripts.fetch "${vars.corpora}" meantime
+      - python -m benchmarks.dates "${vars.corpora}"

@@ -5,12 +5,15 @@ A table stands between `<!-- table: NAME -->` and `<!-- end -->` in a Markdown f
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from pathlib import Path
 from statistics import mean, stdev
 from typing import Annotated, Any
 
 import typer
+
+from spacy_gtn_ed._shipped.catalogue import SHIPPED
 
 from . import saved, systems
 from .plot import Point, scatter
@@ -25,6 +28,7 @@ READS = {
     "default": "Words, tags, lemmas, entities, arcs",
     "default-vectors": "Those, and vectors",
 }
+PARSERS = ("en_core_web_md", "en_core_web_lg")  # The bundled model is also scored behind these.
 
 _TUNED = ("phee", "casie")
 _T_95 = {2: 12.706, 3: 4.303, 4: 3.182, 5: 2.776}  # Student's t, by the number of seeds.
@@ -217,31 +221,73 @@ def speed_tables(speed: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def bundled_tables(scores: dict[str, Any]) -> dict[str, str]:
-    def prf(row: dict[str, float]) -> list[str]:
-        return [f"{100 * row[measure]:.1f}" for measure in "prf"]
+def shipped_tables(models: dict[str, dict[str, Any]]) -> dict[str, str]:
+    """A column for each model. A cell is empty where it was not measured."""
 
-    def row(parser: str, part: dict[str, Any]) -> list[str]:
-        senses = (f"{right} of {cases}" for right, cases in part["senses"].values())
-        return [f"`{parser}`", *prf(part["m2e2"]["all"]), prf(part["sample"])[2], *senses]
+    def row(title: object, show: Callable[[Any], str], *keys: str) -> list[object]:
+        values = (reduce(lambda v, key: v and v.get(key), keys, one) for one in models.values())
+        return [title, *("" if value in (None, {}) else show(value) for value in values)]
 
-    header = ["Behind", "M2E2 P", "R", "F1", "Sample F1", "Event senses", "Other senses"]
-    by_type = scores["en_core_web_sm"]["m2e2"].items()
+    def prf(scores: dict[str, float]) -> str:
+        return "/".join(f"{100 * scores[measure]:.1f}" for measure in "prf")
+
+    def with_count(scores: dict[str, float]) -> str:
+        return f"{prf(scores)} ({scores['labelled']})"
+
+    def by_type(corpus: str) -> str:
+        parts = (one[corpus]["by_type"] for one in models.values() if corpus in one)
+        counts = {name: scores["labelled"] for part in parts for name, scores in part.items()}
+        rows = (row(name, prf, corpus, "by_type", name) for name in sorted(counts) if counts[name])
+        return table(["Type", "Labelled", *titles], ([n, counts[n], *rest] for n, *rest in rows))
+
+    titles, share, right = (
+        [*map(str.capitalize, models)],
+        "{:.2f}".format,
+        "{0[0]} of {0[1]}".format,
+    )
+    rows = [
+        row("Triggers, 48 types", prf, "news", "all"),
+        row("Triggers, ACE's 33 types", prf, "news", "ace"),
+        *(row(f"… behind `{parser}`", prf, parser) for parser in PARSERS),
+        row("Arguments of the events found", prf, "news", "arguments"),
+        row("Not actual, among them", with_count, "news", "not_actual"),
+        row("Calibration error", "{:.3f}".format, "news", "calibration_error"),
+        row("Share of F1 kept IN CAPITALS", share, "news", "capitals"),
+        row("… In Title Case", share, "news", "title_case"),
+        row("M2E2, 8 types", prf, "m2e2", "all"),
+        row("MEANTIME: events found", str, "meantime", "found"),
+        *(row(f"… {s}", with_count, "meantime", s) for s in ("negated", "uncertain", "future")),
+        row("Senses: events", right, "senses", "event"),
+        row("… other uses", right, "senses", "other"),
+    ]
     return {
-        "bundled": table(header, (row(*item) for item in scores.items())),
-        "bundled-types": table(
-            ["M2E2", "P", "R", "F1"], ([name, *prf(row)] for name, row in by_type if name != "all")
-        ),
+        "shipped": table(["", *titles], (cells for cells in rows if any(cells[1:]))),
+        "shipped-types": by_type("news"),
+        "shipped-m2e2": by_type("m2e2"),
     }
+
+
+def dates_table(counts: dict[str, dict[str, int]]) -> str:
+    rows = (
+        [
+            title,
+            f"{one['right']} of {one['given']} ({one['right'] / one['given']:.0%})",
+            f"{1 - one['given'] / one['times']:.0%}",
+            f"{one['missed'] / one['datable']:.0%}",
+        ]
+        for title, one in (("Labelled", counts["status"]), ("None", counts["no_status"]))
+    )
+    return table(["Status", "Right", "Empty", "Empty, of those with a date"], rows)
 
 
 def pages() -> dict[Path, str]:
     """Return what each generated file should hold."""
     results = saved.read(RESULTS)
-    speed, bundled = (
-        json.loads((RESULTS / f"{n}.json").read_bytes()) for n in ("speed", "bundled")
-    )
-    tables = accuracy_tables(results) | speed_tables(speed) | bundled_tables(bundled)
+    files = {path.stem: json.loads(path.read_bytes()) for path in RESULTS.glob("*.json")}
+    speed = files["speed"]
+    models = {name: files[key] for name in SHIPPED if (key := f"shipped-{name}") in files}
+    tables = accuracy_tables(results) | speed_tables(speed) | shipped_tables(models)
+    tables["dates"] = dates_table(files["dates"]["test"])
     tables |= whole_event_tables(results)
     texts = {
         path: _TABLE.sub(lambda m: m[1] + tables[m[2]] + m[3], path.read_text(encoding="utf-8"))

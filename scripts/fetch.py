@@ -21,6 +21,7 @@ class Source(NamedTuple):
 
 
 _TDG = "Jryao/temporal_dependency_graphs_crowdsourcing"
+_CDCR = "anastasia-zhukova/Diverse_CDCR_datasets"
 COMMITS = {
     "ZhaoyueSun/PHEE": "12e9311e89c3d1d2db16a1a9fc93edf83ec2d9d8",
     "ej0cl6/TextEE": "db8a95e35bc3521bcfd0483c55d0cf3570cf94a8",
@@ -30,6 +31,7 @@ COMMITS = {
     "nlpcl-lab/ace2005-preprocessing": "a7f166afbebcce2b81fbbf2455c18207f98262b6",
     "vanatteveldt/wikinews": "347254178bf343f3801aac1d03c41cc09c35decb",
     _TDG: "8eac7a181398240b40409bd0e57218307ed0dd03",
+    _CDCR: "81104909b971f47ec8d6249c377a6560934bf113",
 }
 _SPLIT = "data/preprocessing/{}/split1/*.txt"
 SOURCES = {
@@ -51,6 +53,7 @@ SOURCES = {
         Source("vanatteveldt/wikinews", "data/*.csv", "wikinews-2019-20", "cbeda2dba86456e0"),
         Source(_TDG, "tdg_data/*.txt", "wikinews-tdg", "e7d8cb89fe5b8105"),
     ],
+    "meantime": [Source(_CDCR, "meantime_newsreader_english_oct15.zip", ".", "eacde8efcb09ff1b")],
     "ace2005-splits": [
         Source("nlpcl-lab/ace2005-preprocessing", "data_list.csv", ".", "89ccfb28cb470fb1")
     ],

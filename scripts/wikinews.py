@@ -33,11 +33,11 @@ def _older(folder: Path) -> Iterator[tuple[str, str]]:
         for line in lines:
             if header := _HEADER.fullmatch(line):
                 _, *sentences = iter(lines.__next__, "EDGE_LIST")
-                body = " ".join(filter(None, map(_as_typed, sentences)))
+                body = " ".join(filter(None, map(as_typed, sentences)))
                 yield header[1], f"{html.unescape(header[2])}\n\n{body}"
 
 
-def _as_typed(tokens: str) -> str:
+def as_typed(tokens: str) -> str:
     text, joined = "", True
     for token in tokens.split():
         if token.lower() != "<br>":

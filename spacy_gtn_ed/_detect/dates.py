@@ -10,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 MAX_LENGTH = 100
 PAST, UNKNOWN, FUTURE = -1, 0, 1
 
+_CONTEXT = 300  # Characters of the sentence that are read on each side.
 _NAMES = parser.parserinfo()
 _MONTH = "(?:{})".format("|".join(name.lower() for names in _NAMES.MONTHS for name in names))
 _WEEKDAY = "(?:{})".format("|".join(name.lower() for names in _NAMES.WEEKDAYS for name in names))
@@ -33,34 +34,33 @@ _CLOCK = re.compile(
 _NARROWING = re.compile(
     r"\b(?:the|of|on|in|at|earl(?:y|ier)|later?|mid|middle|start|beginning|end|hours|local time"
     rf"|{_DAY_PART}|(?<!last )night|noon|spring|summer|autumn|fall"
-    r"|(?:first|second|third|fourth)[ -](?:quarter|half)|q[1-4])\b-?|['’]s\b|[,.()]"
+    r"|(?:first|second|third|fourth|final)[ -](?:quarter|half)|q[1-4])\b-?|['’]s\b|[,.()]"
 )
 _CALENDAR = re.compile(
     rf"(?:{_WEEKDAY} )?(?:(?P<step>{_STEP}) )?"
     rf"(?P<date>{_MONTH}(?: {_DAY})?|{_DAY} {_MONTH})"
     rf"(?: (?P<year>{_YEAR})| (?P<year_step>{_STEP}) year)?"
 )
-# These make the time a limit of the event, or a clock's reading ("at 1930").
-_LIMIT = re.compile(
-    r"\b(?:since|until|till|by|before|after|between|through|to|ahead of|at|than)\s+$", re.I
-)
+# These make the time a limit of the event, and not its date.
+_LIMIT = re.compile(r"\b(?:since|until|till|by|before|after|between|through|to|ahead of)\s+$", re.I)
+# A clock's reading, or a time that counts from another: "at 1930", "the next month".
+_NO_DATE = re.compile(r"\bat \d{4}$|\bthe (?:next|last) \w+$", re.I)
 _RANGE = re.compile(r"\s*(?:[-–—]+\s*\d|(?:to|until|through)\s+(?:\w+\s+)?\d)", re.I)
 _AHEAD = re.compile(r"\b(?:will|won['’]t|shall|(?:is|are) (?:\w+ )?to|could|might|plans?)\b", re.I)
 _BEHIND = re.compile(r"\b(?:was|were|had|did|\w{2,}[^e\W]ed)\b", re.I)
-_YEARS = re.compile(rf"\b{_YEAR}\b")
+_YEARS = re.compile(rf"\b{_YEAR}\b(?! (?:UTC|GMT))")
 
 
 def event_date(
     time_text: str, published: date | None, status: str | None, sentence: str | None
 ) -> str | None:
     """An ISO day, month or year, no more exact than the text, or None if it is unsure."""
-    if len(time_text) > MAX_LENGTH:
+    if not 0 < len(time_text) <= MAX_LENGTH:
         return None
     before, _, after = (sentence or "").partition(time_text)
-    is_possessive = after[:2].lower() in ("'s", "’s")
-    if (_LIMIT.search(before[-20:]) and not is_possessive and ":" not in time_text) or (
-        _RANGE.match(after)
-    ):
+    before, after, core = before[-_CONTEXT:], after[:_CONTEXT], _core(time_text)
+    is_limit = _LIMIT.search(before[-20:]) and after[:2].lower() not in ("'s", "’s")
+    if is_limit or _RANGE.match(after) or _NO_DATE.search(f"{before[-5:]}{time_text}"):
         return None
     direction = _direction(status, f"{before} {after}")
     # In "He left in 1990 and died in May", the year is not the article's.
@@ -68,7 +68,7 @@ def event_date(
         (int(year) - published.year) * (direction or PAST) > 0 for year in _YEARS.findall(before)
     )
     try:
-        return _resolve(_core(time_text), published, direction, elsewhen)
+        return _resolve(core, published, direction, elsewhen)
     except (ValueError, OverflowError):  # Such as 31 June.
         return None
 

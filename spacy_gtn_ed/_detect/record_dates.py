@@ -22,6 +22,8 @@ MAX_LENGTH = 100
 MAX_HELD_BYTES = 10_000_000  # More go to a temporary file.
 
 _MISSING = {"", "-", "none", "null", "nan", "nat", "na", "<na>", "n/a", "#n/a", "\\n", "unknown"}
+_ZERO_DATES = ("0000-00-00", "0001-01-01")  # What databases write for none.
+_ZONE_NAME = r"(\([^)]*\)|\[[^]]*]|(?<=[-+]\d{4}) [A-Z]{3,4})$"  # After a zone's offset.
 _NUMERIC = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _ADVICE = "Write the dates as 2020-05-06"
 
@@ -116,7 +118,7 @@ def _read(value: object) -> _Readings:
 
 @lru_cache(1024)
 def _readings(text: str) -> _Readings:
-    if text.lower() in _MISSING:
+    if text.lower() in _MISSING or text.startswith(_ZERO_DATES):
         return _Readings(None, None)
     if re.fullmatch(r"\d[.,]\d+E\+\d+", text):
         raise BadRecord("a number that a spreadsheet has rounded")
@@ -132,17 +134,16 @@ def _readings(text: str) -> _Readings:
             )
         )
     else:
-        readings = _Readings(*[_counted(text) or _parse(text)] * 2)
+        number = re.fullmatch(r"(\d+)(?:[.,]\d+)?", text)
+        zoneless = re.sub(_ZONE_NAME, "", text)
+        readings = _Readings(*[_counted(number[1]) if number else _parse(zoneless)] * 2)
     if not any(readings):
         raise BadRecord("which is no date with a day, a month and a year")
     return readings
 
 
-def _counted(text: str) -> date | None:
-    """Excel's days, digits such as 20200506, or Unix time in seconds or thousandths of them."""
-    if not (found := re.fullmatch(r"(\d+)(?:[.,]\d+)?", text)):
-        return None
-    digits = found[1]
+def _counted(digits: str) -> date | None:
+    """Excel's days, digits such as 20200506, or Unix time in seconds down to nanoseconds."""
     if len(digits) == 5:
         return date(1899, 12, 30) + timedelta(int(digits))
     if len(digits) in (8, 12, 14) and digits[:2] in ("18", "19", "20"):

@@ -62,7 +62,7 @@ def score_events(
         "documents": len(gold),
         **rows(_count_triggers(predicted, gold)),
         "per_type": rows(_count_by_label(keys["classification"] for keys in typed)),
-        "calibration": _calibration(predicted, gold),
+        "calibration": calibration(predicted, gold),
         "labelled": {
             "arguments": sum(event.arguments is not None for event in events),
             "statuses": sum(event.status is not None for event in events),
@@ -143,7 +143,7 @@ def _gains(
     }
 
 
-def _calibration(predicted: Sequence[Events], gold: Sequence[Events]) -> dict[str, Any] | None:
+def calibration(predicted: Sequence[Events], gold: Sequence[Events]) -> dict[str, Any] | None:
     """Expected calibration error, or None unless every prediction has a score from 0 to 1."""
     bins: dict[int, list[tuple[float, bool]]] = {}
     for found, wanted in zip(predicted, map(set, gold), strict=True):
