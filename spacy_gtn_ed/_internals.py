@@ -40,6 +40,21 @@ def packed_spans(group: Any) -> list[tuple[int, ...]]:
     return [struct.unpack(">QQQllll", span) for span in packed]
 
 
+def placed_extensions(doc: Any) -> list[tuple]:
+    """The keys of the user data that hold a token's or a span's extension, by its characters."""
+    keys = (key for key in doc.user_data if isinstance(key, tuple) and key[:1] == ("._.",))
+    return [key for key in keys if key[2] is not None]
+
+
+def carry_over(old: Any, new: Any, move: Callable[[int, int], tuple[int, int]]) -> None:
+    """Give a Doc's stand-in its categories and user data, and its context in `nlp.pipe`."""
+    new.cats, new._context, new.user_data = old.cats, old._context, dict(old.user_data)
+    values = {key: new.user_data.pop(key) for key in placed_extensions(old)}
+    for (mark, name, start, end, *rest), value in values.items():
+        first, after = move(start, end or start + 1)
+        new.user_data[mark, name, first, end and after, *rest] = value
+
+
 class ShimParts:
     """For subclasses of Thinc's PyTorchShim, which has no public name for what it wraps."""
 

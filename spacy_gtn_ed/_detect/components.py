@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from .._events import EVENTS
 from .._pipe.component import FACTORY
+from .._pipe.scraped import CLEAN, RESTORE
 
 # spaCy's own components, and the annotation by which a Doc shows that each has done its work.
 _ANNOTATES = {
@@ -47,6 +48,16 @@ def trigger_sources(nlp: Language, key: str) -> tuple[list[Any], set[str]]:
             else:
                 anew.add(written)
     return sources, anew
+
+
+def take_over_cleaning(nlp: Language) -> bool:
+    """Switch off the components for scraped text, and say whether the pipeline had them."""
+    names = _named(nlp, CLEAN, RESTORE)
+    if len(names) != 2 or names != [nlp.pipe_names[0], nlp.pipe_names[-1]]:
+        return False  # A component outside them needs the text as given.
+    for name in names:
+        nlp.disable_pipe(name)
+    return True
 
 
 def trim(nlp: Language) -> None:

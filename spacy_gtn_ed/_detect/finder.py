@@ -12,14 +12,16 @@ from spacy.tokens import Doc, DocBin
 from .._errors import InputError
 from .._events import DETAILS, Events, get_events
 from .._io.bad_records import printable
+from .._io.cleaning import Cleaned
 from .._io.tokenizing import make_doc
 from .._layers.device import Device
 from .._layers.memory import return_freed_memory
 from .._pipe.choosing import ALL, named_types
 from .._pipe.component import EventDetector
+from .._pipe.scraped import clean_doc, restore, restore_events
 from .._pipe.view import write_events
 from .batching import PIECE_CHARACTERS, batches, pieces
-from .components import already_done, events_key, trigger_sources, trim
+from .components import already_done, events_key, take_over_cleaning, trigger_sources, trim
 from .records import InputRecord, Result
 
 # The first words stay in the vocabulary, since the tokenizer caches nothing in a memory zone.
@@ -58,6 +60,9 @@ class Finder:
         self._types = named_types(types, known, usual)
         self._on_request = set() if types else {*known} - {*usual}
         self.left_out = 0  # Events of those types, for the caller to collect.
+        # A text is cleaned before it is cut, and only its events need their offsets back.
+        self._cleans = take_over_cleaning(nlp)
+        self._make_doc = clean_doc if self._cleans else make_doc
         if not keep_docs:
             trim(nlp)
         self._since_return = 0
@@ -71,25 +76,27 @@ class Finder:
                 return_freed_memory()
                 self._since_return = 0
             self._since_return += sum(len(record.text) for record in batch)
+            texts = [
+                Cleaned(_storable(r.text), clean=self._cleans and r.doc is None) for r in batch
+            ]
             if batch[0].doc is None and len(batch) == 1 and not self._keep_docs:
-                yield [self._find_by_piece(batch[0])]
+                yield [self._find_by_piece(batch[0], texts[0])]
                 continue
             with self._forgetting_words():
-                pairs = zip(batch, self._annotate(batch), strict=True)
-                results = [self._result(record, doc) for record, doc in pairs]
+                results = list(map(self._result, batch, texts, self._annotate(batch, texts)))
             yield results
 
-    def _find_by_piece(self, record: InputRecord) -> Result:
+    def _find_by_piece(self, record: InputRecord, cleaned: Cleaned) -> Result:
         events = []
-        for offset, text in pieces(record.text, self._max_characters):
+        for offset, text in pieces(cleaned.text, self._max_characters):
             with self._forgetting_words():
-                doc = self._nlp(make_doc(self._nlp, _storable(text)))
+                doc = self._nlp(self._make_doc(self._nlp, text))
                 events += self._wanted(doc, offset)
-        return Result(record, events)
+        return Result(record, restore_events(events, cleaned))
 
-    def _annotate(self, batch: list[InputRecord]) -> Iterator[Doc]:
+    def _annotate(self, batch: list[InputRecord], texts: list[Cleaned]) -> Iterator[Doc]:
         nlp = self._nlp
-        parts = [self._docs_of(record) for record in batch]
+        parts = list(map(self._docs_of, batch, texts))
         annotated = (
             doc
             for done, run in groupby(
@@ -102,11 +109,11 @@ class Finder:
             docs = [next(annotated) for _ in part]
             yield docs[0] if len(docs) == 1 else _joined(docs, self._key)
 
-    def _docs_of(self, record: InputRecord) -> list[tuple[Doc, tuple[str, ...]]]:
+    def _docs_of(self, record: InputRecord, cleaned: Cleaned) -> list[tuple[Doc, tuple[str, ...]]]:
         """The record's pieces, each with the components that must not run on it."""
         if record.doc is None:
-            cut = pieces(_storable(record.text), self._max_characters)
-            return [(make_doc(self._nlp, text), ()) for _, text in cut]
+            cut = pieces(cleaned.text, self._max_characters)
+            return [(self._make_doc(self._nlp, text), ()) for _, text in cut]
         # Word vectors and lexical features come from a Doc's vocabulary: use the pipeline's.
         doc = Doc(self._nlp.vocab).from_bytes(record.doc.to_bytes(exclude=["tensor"]))
         for key in self._stale:  # A ruler would add to the old triggers.
@@ -114,10 +121,11 @@ class Finder:
             doc.spans.pop(key + DETAILS, None)
         return [(doc, already_done(self._nlp, doc))]
 
-    def _result(self, record: InputRecord, doc: Doc) -> Result:
-        events = self._wanted(doc)
+    def _result(self, record: InputRecord, cleaned: Cleaned, doc: Doc) -> Result:
+        events = restore_events(self._wanted(doc), cleaned)
         if not self._keep_docs:
             return Result(record, events)
+        doc = restore(doc, cleaned)
         write_events(doc, events, self._key)
         return Result(record, events, _packed(record, doc))
 

@@ -24,6 +24,7 @@ def load(name: str = "bundled", *, config: dict[str, Any] | None = None) -> "Lan
     from thinc.api import Config
 
     from .component import FACTORY
+    from .scraped import read_as_clean
 
     if name not in SHIPPED:
         raise InputError(
@@ -40,6 +41,7 @@ def load(name: str = "bundled", *, config: dict[str, Any] | None = None) -> "Lan
     detector: Any = nlp.add_pipe(FACTORY, config=dict(settings))
     if shipped is not BUNDLED:
         detector._restore(shipped.files())
+    read_as_clean(nlp)
     return nlp
 
 

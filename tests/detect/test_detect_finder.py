@@ -46,7 +46,7 @@ def self_reference(doc):
 
 @pytest.fixture(scope="module")
 def whole():
-    nlp = load_detector(None)
+    nlp = load_detector("en_core_web_sm")
     nlp.get_pipe("gtn_event_detector").cfg["threshold"] = 0.001
     return nlp
 
@@ -77,7 +77,7 @@ def assert_same(result, doc):
 
 def test_a_pipeline_that_forgets_words_finds_what_the_whole_one_does(whole, monkeypatch):
     monkeypatch.setattr(finder_module, "WARM_STRINGS", 0)
-    finder = Finder(load_detector(None), min_score=0.001)
+    finder = Finder(load_detector("en_core_web_sm"), min_score=0.001)
     results = find(finder, records(TEXTS)) + [find(finder, records([t]))[0] for t in TEXTS]
     assert any(result.events for result in results)
     for result in results:
