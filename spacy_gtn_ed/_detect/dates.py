@@ -8,7 +8,7 @@ from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 MAX_LENGTH = 100
-PAST, UNKNOWN, FUTURE = -1, 0, 1
+PAST, FUTURE = -1, 1  # A direction of 0 is unknown.
 
 _CONTEXT = 300  # Characters of the sentence that are read on each side.
 _NAMES = parser.parserinfo()
