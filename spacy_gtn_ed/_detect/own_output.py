@@ -13,7 +13,8 @@ from .records import COLUMNS, MAX_CHARACTERS
 STAMPS = ".gtn-ed"  # In an archive: for each finished shard, what it was made from.
 
 _CSV_HEADER = re.compile(",".join(["id", *COLUMNS]).encode() + b"($|,status,date)")
-_PAGE = b'<div id="types" role="group" aria-label="Show only these types">'
+# The second is in the pages of earlier versions.
+_PAGE = re.compile(b'<meta name="generator" content="gtn-ed detect">|<div id="types" role="group"')
 
 
 def own_outputs(files: list[Path]) -> set[Path]:
@@ -31,7 +32,7 @@ def _is_output(file: Path) -> bool | None:
                 first = read_bytes(file, first=100).removeprefix(b"\xef\xbb\xbf").splitlines()
                 return bool(_CSV_HEADER.match(first[0])) if first else None
             case ".html":
-                return _PAGE in read_bytes(file, first=20_000)
+                return bool(_PAGE.search(read_bytes(file, first=20_000)))
             case ".spacy":
                 return _holds_records(file)
             case ".jsonl" | ".ndjson" | ".json":

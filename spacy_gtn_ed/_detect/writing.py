@@ -67,7 +67,7 @@ def _html(batches: Batches, path: Path, table: Table) -> None:
     from .page import page
 
     with _open(path) as file:
-        file.write(page(result for batch in batches for result in batch))
+        file.write(page((result for batch in batches for result in batch), table))
 
 
 WRITERS: dict[str, Callable[[Batches, Path, Table], None]] = {

@@ -19,11 +19,25 @@ _CELL = 54
 
 def arcs_svg(events: tuple[Event, ...], paths: list[list[RolePath]]) -> str:
     panels = [_panel(event, events, own) for event, own in zip(events, paths, strict=True)]
-    return render("_explain/arcs.svg", panels=panels, no_events=tables.NO_EVENTS)
+    return render("_explain/arcs.svg", panels=panels, legend=True, no_events=tables.NO_EVENTS)
 
 
-def page(title: str, svg: str, figures: list[tables.Table]) -> str:
-    return render("_explain/explain.html", title=title, picture=Markup(svg), tables=figures)
+def arcs_page(events: tuple[Event, ...], paths: list[list[RolePath]]) -> str:
+    """A section for each event. What is not drawn on the words is text, which can wrap."""
+    sections = []
+    for event, own in zip(events, paths, strict=True):
+        panel = _panel(event, events, [])
+        picture = render(
+            "_explain/arcs.svg", panels=[panel | {"title": "", "note": ""}], legend=False
+        )
+        figures = tables.event_tables(event, own)
+        sections.append(panel | {"picture": Markup(picture), "tables": figures})
+    return render("_explain/arcs.html", sections=sections, no_events=tables.NO_EVENTS)
+
+
+def weights_page(weights: tuple[Weight, ...], initial: float) -> str:
+    picture, table = Markup(weights_svg(weights, initial)), tables.weight_table(weights, initial)
+    return render("_explain/weights.html", picture=picture, table=table)
 
 
 def _panel(event: Event, events: tuple[Event, ...], paths: list[RolePath]) -> dict[str, Any]:
@@ -43,10 +57,13 @@ def _panel(event: Event, events: tuple[Event, ...], paths: list[RolePath]) -> di
         x[event.start] - widths[event.start] / 2,
         x[event.end - 1] + widths[event.end - 1] / 2,
     )
-    width = max(x[-1] + widths[-1] / 2, label_width, text_width(note, _NOTE_SIZE))
+    title = tables.shown(tables.title(event))
+    texts = text_width(note, _NOTE_SIZE), text_width(title, _WORD_SIZE)
+    width = max(x[-1] + widths[-1] / 2, label_width, *texts)
     chains = [_chain(event, path) for path in paths]
     return {
         "event": event,
+        "title": title,
         "words": list(zip(words, x, strict=True)),
         # The strongest are drawn last, on top.
         "arcs": [_arc(arc, routes[arc[:2]]) for arc in reversed(event.arcs)],

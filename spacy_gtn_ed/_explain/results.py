@@ -42,7 +42,7 @@ class Explanation(_Picture):
     def _tables(self) -> list[tables.Table]:
         made = []
         for event, paths in zip(self.events, self._by_event(), strict=True):
-            made += [tables.event_table(event)] + [tables.path_table(event, paths)] * bool(paths)
+            made += tables.event_tables(event, paths)
         return made or [tables.Table(tables.NO_EVENTS)]
 
     def _by_event(self) -> list[list[RolePath]]:
@@ -52,5 +52,6 @@ class Explanation(_Picture):
 
 
 def page(result: LabelWeights | Explanation) -> str:
-    title = "Label weights" if isinstance(result, LabelWeights) else "The arcs behind each event"
-    return pages.page(title, result.to_svg(), result._tables())
+    if isinstance(result, LabelWeights):
+        return pages.weights_page(result.weights, result.initial)
+    return pages.arcs_page(result.events, result._by_event())

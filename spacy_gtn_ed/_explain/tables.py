@@ -86,6 +86,15 @@ def weight_table(weights: Sequence[Weight], initial: float) -> Table:
     )
 
 
+def title(event: Event) -> str:
+    trigger = word(event, event.start) if event.end - event.start == 1 else shown(event.text)
+    return f"{trigger}: {event.label}, score {event.score:.3f}"
+
+
+def event_tables(event: Event, paths: Sequence[RolePath]) -> list[Table]:
+    return [event_table(event)] + [path_table(event, paths)] * bool(paths)
+
+
 def event_table(event: Event) -> Table:
     rows = [
         [
@@ -99,9 +108,8 @@ def event_table(event: Event) -> Table:
         if abs(arc.effect) >= LEAST_EFFECT or change(event, arc) >= LEAST_CHANGE
     ]
     header = ["Arc", "Label", "Odds", "If removed", "New label", "If relabelled"]
-    trigger = word(event, event.start) if event.end - event.start == 1 else shown(event.text)
-    title = f"{trigger}: {event.label}, score {event.score:.3f}"
-    return Table(title, header, rows, [] if rows else ["No single arc moves this score much.", ""])
+    notes = [] if rows else ["No single arc moves this score much.", ""]
+    return Table(title(event), header, rows, notes)
 
 
 def path_table(event: Event, paths: Sequence[RolePath]) -> Table:

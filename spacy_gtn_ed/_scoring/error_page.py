@@ -1,7 +1,7 @@
 """The page of one pipeline's errors, or of the places where two pipelines differ."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
@@ -26,7 +26,11 @@ def error_page(
         for index, (doc, *found) in enumerate(zip(gold, *predictions, strict=True))
         for row in _rows(doc, document_name(doc, index), found)
     ]
-    repeats = Counter((row["kind"], row["words"]) for row in rows)
+    cases: dict[str, Counter[str]] = defaultdict(Counter)  # For each type, role and status.
+    for row in rows:
+        cases[row["part"]].update({answer["label"] for some in row["answers"] for answer in some})
+        if row["event"]:
+            cases["type"][row["event"]["label"]] += 1
     confusions = Counter(row["confusion"] for row in rows if row["confusion"])
     # A trigger's kinds always show. The others show where there is a case.
     present = {row["kind"] for row in rows}
@@ -38,7 +42,8 @@ def error_page(
         summary=summary,
         kinds={kind: title for kind, title in kinds.items() if ":" not in kind or kind in present},
         confusions=confusions.most_common(_CONFUSIONS),
-        repeats=repeats,
+        cases=cases,
+        worst_first=lambda labels, counts: sorted(labels, key=lambda label: -counts[label]),
         rows=rows,
     )
 
@@ -88,5 +93,7 @@ def _rows(doc: Doc, name: str, found: Sequence[Events]) -> Iterator[dict[str, An
             ),
             "words": " ".join(text[involved[0].start : involved[0].end].casefold().split()),
             "score": max(scores, default=None),
-            "confusion": (case.gold[0].label, given[0].label) if case.kind == "type" else None,
+            "confusion": f"{case.gold[0].label} → {given[0].label}"
+            if case.kind == "type"
+            else None,
         }

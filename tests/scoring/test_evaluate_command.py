@@ -4,7 +4,6 @@ import re
 import numpy as np
 import pytest
 import spacy
-from error_page_driver import drive
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
@@ -222,38 +221,6 @@ def test_a_gpu_without_cupy_is_named(monkeypatch):
     monkeypatch.setattr("thinc.util.has_cupy", False)
     with pytest.raises(InputError, match="CuPy build"):
         select_gpu(0)
-
-
-STEPS = """look();
-click("#more");
-enter("#order", "repeats");
-click("#cases .link");
-click("td [data-type=Die]");
-click("td [data-gold=End]");
-enter("#search", "KILN was");
-click("#controls [data-kind=false-alarm]");"""
-
-
-def test_the_pages_controls_in_a_browser(cli, pipeline, tmp_path):
-    corpus = write_corpus(
-        tmp_path / "c.spacy",
-        ("Two died", (1, 2, "Die")),
-        ("They fired him", (1, 2, "End")),
-        *[("The kiln was fired",)] * 250,
-        ("He stepped on a fired brick",),
-    )
-    page = tmp_path / "errors.html"
-    cli("evaluate", pipeline, corpus, "--html", page)
-    assert drive(page, STEPS) == [
-        ["Showing 200 of 254", "story-0"],
-        ["Showing 254 of 254", "story-0"],
-        ["Showing 200 of 254", "story-2"],
-        ["Showing 200 of 251", "story-2"],
-        ["Showing 1 of 1", "story-0"],
-        ["Showing 1 of 1", "story-1"],
-        ["Nothing matches.", None],
-        ["Showing 200 of 250", "story-2"],
-    ]
 
 
 def test_a_stock_english_pipeline_is_scored_with_the_bundled_model(cli, tmp_path):

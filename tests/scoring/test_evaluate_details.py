@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import pytest
 import spacy
-from error_page_driver import drive
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
@@ -71,16 +70,6 @@ def test_table_json_and_page(run):
     assert kinds(page) == ["role:type", "status:type"]
     assert '<mark class="trigger">fired</mark> on <mark class="gold predicted">crowds' in page
     assert "<img" not in page and "&#34;&gt;&lt;img src=x&gt;" in page
-
-
-def test_a_role_or_a_status_filters_the_page(run, tmp_path):
-    run("wrong", [FIRED, replace(FIRED, status=None, arguments=())])
-    steps = 'look(); click("td [data-role=agent]"); click("td [data-status*=img]");'
-    assert drive(tmp_path / "p.html", steps) == [
-        ["Showing 4 of 4", "#1"],
-        ["Showing 1 of 1", "#2"],
-        ["Showing 1 of 1", "#1"],
-    ]
 
 
 def test_comparing(run):

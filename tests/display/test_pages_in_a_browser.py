@@ -1,0 +1,304 @@
+"""The pages in Chromium, worked as a reader would. They are in one file to share one browser."""
+
+import shutil
+
+import pytest
+import spacy
+from spacy.tokens import Doc
+
+from spacy_gtn_ed._detect.records import InputRecord, Result
+from spacy_gtn_ed._detect.rows import Table
+from spacy_gtn_ed._detect.writing import save
+from spacy_gtn_ed._events import EventMention, Mention, set_events
+from spacy_gtn_ed._explain import results
+from spacy_gtn_ed._explain.rows import Arc, Event
+from spacy_gtn_ed._scoring.error_page import error_page
+from spacy_gtn_ed._scoring.scores import score_events
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+
+MARKUP = "</script><img src=x>'\"&"
+WIDE, NARROW = {"width": 1280, "height": 720}, {"width": 390, "height": 700}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-quic"]
+        with playwright.chromium.launch(executable_path=CHROMIUM, args=flags) as chromium:
+            yield chromium.new_context()
+
+
+@pytest.fixture
+def visit(browser):
+    page, errors = browser.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+
+    def go(path, window=WIDE):
+        page.set_viewport_size(window)
+        page.goto(path.as_uri())
+        return page
+
+    yield go
+    page.close()
+    assert not errors
+
+
+def texts(page, selector):
+    return [" ".join(text.split()) for text in page.locator(selector).all_text_contents()]
+
+
+def status(page):
+    return page.inner_text("#status")
+
+
+def has_focus(locator):
+    return locator.evaluate("element => element === document.activeElement")
+
+
+def is_in_view(locator):
+    """Nothing covers or clips its middle."""
+    return locator.evaluate(
+        """element => {
+          const { x, y, width, height } = element.getBoundingClientRect();
+          return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }"""
+    )
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def event(text, trigger, label, score=None, status=None, **roles):
+    def place(words):
+        return text.index(words), text.index(words) + len(words)
+
+    arguments = tuple(Mention(*place(words), role) for role, words in roles.items())
+    sentence = 0, text.index(".") + 1
+    return EventMention(
+        *place(trigger), label, score, sentence=sentence, status=status, arguments=arguments
+    )
+
+
+def story(name, date, text, *details, **roles):
+    record = InputRecord({"id": name, "text": text, "happened": date, "title": f"={name}"}, name)
+    return Result(record, [event(text, *details, **roles)])
+
+
+class TableOfKnownDates(Table):
+    def rows(self, result):
+        for row in super().rows(result):
+            row.cells["date"] = result.record.fields["happened"]
+            yield row
+
+
+TABLE = TableOfKnownDates(["agent", "patient", "place"], ["title"])
+ARREST = "😀😀 Police held José O’Neil in Oman. He sells dates."
+STORIES = [
+    story("2020.txt", "2020-05-04", ARREST, "held", "Arrest", 0.9, "actual", place="Oman"),
+    story("b", "2020-05-06", "A woman died in 2020.", "died", "Die", 0.85, "actual"),
+    story("c", "2020-05", 'No one died, "she" said\non air.', "died", "Die", 1.0, "negated"),
+    story(MARKUP, None, f"- {MARKUP} ran.", "ran", MARKUP, 0.6, MARKUP, agent=MARKUP),
+    *[story("e", "2020-05-07", "Envoys met.", "met", "Meet", 0.5, "future")] * 116,
+]
+
+
+@pytest.fixture(scope="module")
+def events(tmp_path_factory):
+    path = tmp_path_factory.mktemp("events") / "events.html"
+    save([STORIES], path, TABLE)
+    return path
+
+
+def test_filters_leave_only_matching_events_and_the_counts_follow(visit, events):
+    page = visit(events)
+    assert status(page) == "120 events"
+    page.check("[name=type][value=Die]")
+    assert (status(page), texts(page, ".open")) == ("2 of 120 events", ["died", "died"])
+    assert texts(page, "[name=status] ~ span") == ["0", "1", "1", "0"]
+    page.check("[name=status][value=actual]")
+    assert texts(page, "[name=type] ~ span") == ["0", "1", "1", "0"]
+    page.click("#reset")
+    page.fill("[name=score]", "0.85")
+    assert texts(page, ".open") == ["held", "died", "died"]
+    assert texts(page, "#undated") == ["Peak: 1 event. No day: 1."]
+    page.fill("[name=to]", "2020-05-31")
+    assert status(page) == "3 of 120 events"
+    page.click("#timeline [title='2020-05-06: 1 event']")
+    assert texts(page, "td.date") == [page.input_value("[name=from]")] == ["2020-05-06"]
+
+
+def test_far_dates_share_a_bar(visit, tmp_path):
+    dates = ["1948", "2011-03-02", *["2019-12-31"] * 9, *["2020-02-29"] * 4, *["2020-04"] * 6]
+    stories = [story("a", date, "They met.", "met", "Meet") for date in dates]
+    save([stories], tmp_path / "events.html", TABLE)
+    page = visit(tmp_path / "events.html")
+    assert [bar.get_attribute("title") for bar in page.locator("#timeline button").all()] == [
+        "Before 2019-10: 1 event",
+        "2019-12: 9 events",
+        "2020-02: 4 events",
+        "2020-04: 6 events",
+    ]
+    page.click("[title^='2020-02']")
+    assert (status(page), page.input_value("[name=to]")) == ("4 of 21 events", "2020-02-29")
+
+
+def test_search(visit, events):
+    page = visit(events)
+    for query, hits in {
+        "oman": ["Oman", "Oman"],
+        "2020": ["2020"],
+        "o'neil JOSE": ["José", "O’Neil"],
+        '"said on"': ["said on"],
+        "wom": ["wom"],
+        "(": [],
+        '"wom"': [],
+        "sells": [],
+    }.items():
+        page.fill("[name=search]", query)
+        assert (texts(page, ".hit"), status(page)) == (hits, f"{int(bool(hits))} of 120 events")
+    assert is_in_view(page.locator("#nothing"))
+    page.select_option("[name=in]", "articles")
+    assert texts(page, ".open") == ["held"]
+    page.select_option("[name=in]", "fields")
+    page.fill("[name=search]", "2020")
+    assert texts(page, ".open") == ["held"]
+
+
+def test_results_start_in_view(visit, events):
+    page = visit(events)
+    page.locator("#more").scroll_into_view_if_needed()
+    page.fill("[name=search]", "envoys")
+    assert is_in_view(page.locator(".open").first)
+
+
+def test_the_saved_rows_are_the_commands_own_csv(visit, events, tmp_path):
+    page = visit(events)
+    page.fill("[name=score]", "0.6")
+    page.click("[data-column=score] button")
+    with page.expect_download() as download:
+        page.click("#save")
+    save([[STORIES[i] for i in (2, 0, 1, 3)]], tmp_path / "expected.csv", TABLE)
+    assert download.value.path().read_bytes() == (tmp_path / "expected.csv").read_bytes()
+    assert b",'=c\r\n" in download.value.path().read_bytes()
+
+
+def test_a_row_opens_its_article_from_the_keyboard(visit, events):
+    page = visit(events)
+    page.locator(".open").nth(1).focus()
+    page.keyboard.press("ArrowUp")
+    page.keyboard.press("Enter")
+    assert texts(page, "article") == [ARREST]
+    assert texts(page, "[data-tag=Arrest], [data-tag=place]") == ["held", "Oman"]
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    assert texts(page, "[data-tag=agent]") == [MARKUP] and not page.locator("img").count()
+    page.keyboard.press("Escape")
+    page.wait_for_selector("tbody:nth-of-type(4) .open:focus")
+    page.locator("#more").press("Enter")
+    assert has_focus(page.locator(".open").nth(100)) and page.is_hidden("#more")
+
+
+def test_back_undoes_a_filter_and_the_list_agrees_with_the_controls(visit, events):
+    page = visit(events)
+    page.check("[name=type][value=Die]")
+    page.locator("[name=search]").press_sequentially("wom")
+    page.goto("about:blank")
+    page.go_back()
+    assert (page.input_value("[name=search]"), status(page)) == ("wom", "1 of 120 events")
+    page.go_back()
+    assert (page.input_value("[name=search]"), status(page)) == ("", "2 of 120 events")
+    assert page.is_checked("[name=type][value=Die]")
+
+
+def test_events_on_a_phone(visit, events):
+    page = visit(events, NARROW)
+    assert fits(page) and is_in_view(page.locator(".open").first)
+    page.click("#filters summary")
+    page.check("[name=type][value=Arrest]")
+    assert fits(page)
+    page.click("td.sentence")
+    assert is_in_view(page.locator("article .trigger")) and is_in_view(page.locator("#close"))
+    page.go_back()
+    assert page.is_hidden("dialog") and status(page) == "1 of 120 events"
+
+
+@pytest.fixture(scope="module")
+def errors(tmp_path_factory):
+    """Each document is its text, its gold events and its predicted ones."""
+    text = "They fired him in Oman ."
+    attack, end = (event(text, "fired", label, 0.9) for label in ("Attack", "End-Position"))
+    placed = event(text, "fired", "Attack", 0.9, MARKUP, place="Oman")
+    rare = [event(text, "fired", f"Transaction:Transfer-Ownership-{i}", 0.9) for i in range(20)]
+    documents = [
+        (text, [end], [attack]),
+        (text, [placed], [event(text, "fired", "Attack", 0.9, "actual")]),
+        (text, rare, rare),
+        *[(text, [], [end])] * 2,
+        *[("The woman fired a kiln .", [], [EventMention(10, 15, "Attack", 0.5)])] * 120,
+    ]
+    vocab = spacy.vocab.Vocab()
+    docs = [Doc(vocab, text.split()) for text, _, _ in documents]
+    _, gold, found = zip(*documents, strict=True)
+    for doc, own in zip(docs, gold, strict=True):
+        set_events(doc, own, scored=False)
+    report = {"pipeline": "p", "corpus": "c", "input": "raw_text"} | score_events(found, gold, None)
+    path = tmp_path_factory.mktemp("errors") / "errors.html"
+    path.write_text(error_page(report, docs, [found]), "utf-8")
+    return path
+
+
+@pytest.mark.parametrize("window", [WIDE, NARROW])
+def test_the_worst_type_is_one_key_away_and_focus_follows(visit, errors, window):
+    page = visit(errors, window)
+    page.click("#by-type th:has-text('F1') button")
+    assert texts(page, "#by-type td b")[:3] == ["0.0", "1.6", "100.0"]
+    last = page.locator("#by-type td b").last
+    last.scroll_into_view_if_needed()
+    assert fits(page) and is_in_view(last)
+    page.locator("#by-type td button").nth(1).press("Enter")
+    assert status(page) == "123 of 125 cases" and page.input_value("[name=type]") == "Attack"
+    assert has_focus(page.locator("#status")) and is_in_view(page.locator(".context").first)
+    page.locator("#more").press("Enter")
+    assert has_focus(page.locator("#list li").nth(100)) and page.is_hidden("#more")
+
+
+def test_like_this_keeps_the_type(visit, errors):
+    page = visit(errors)
+    page.select_option("[name=order]", "repeats")
+    assert texts(page, ".alike")[0] == "122 like this"
+    page.select_option("[name=type]", "End-Position")
+    page.locator("text='2 like this'").first.click()
+    assert texts(page, ".document") == ["#4", "#5"]
+    assert texts(page, "#kinds :checked + span") == ["2"]
+
+
+def test_a_links_filter_shows_until_it_is_removed(visit, errors):
+    page = visit(errors)
+    page.click("#by-pair td button")
+    page.fill("[name=search]", "oman")
+    assert texts(page, ".chip:visible") == ["Confused: End-Position → Attack ×"]
+    assert status(page) == "1 of 125 cases"
+    page.click(".chip:visible")
+    assert (status(page), texts(page, ".chip:visible")) == ("5 of 125 cases", [])
+    page.go_back()
+    assert status(page) == "1 of 125 cases" and page.is_visible("[name=pair]")
+    for link, kind in {"#by-role td": "Missed argument", "#by-status td": "Wrong status"}.items():
+        page.locator(f"{link} button").first.click()
+        assert texts(page, ".kind") == [kind]
+
+
+def test_each_explained_event_has_a_title_and_its_trigger_in_view(visit, tmp_path):
+    words = tuple(f"word{i}" for i in range(26))
+    arcs = tuple(Arc(i, i + 1, "conj", 1.0, 0.5, "nsubj", 0.25) for i in range(25))
+    found = tuple(Event(words[i], "Attack", 0.9, words, i, i + 1, arcs) for i in (0, 13, 25))
+    (tmp_path / "arcs.html").write_text(results.page(results.Explanation(found)), "utf-8")
+    for window in (WIDE, NARROW):
+        page = visit(tmp_path / "arcs.html", window)
+        assert texts(page, "h2") == [f"{event.text}: Attack, score 0.900" for event in found]
+        for figure, shown in zip(page.locator("figure").all(), found, strict=True):
+            figure.scroll_into_view_if_needed()
+            assert is_in_view(figure.get_by_text(shown.text, exact=True))
+        assert fits(page)
