@@ -280,6 +280,17 @@ def dates_table(counts: dict[str, dict[str, int]]) -> str:
     return table(["Status", "Right", "Empty", "Empty, of those with a date"], rows)
 
 
+def merging_table(scores: dict[str, Any]) -> str:
+    def cells(rule: str, row: dict[str, float]) -> list[object]:
+        merges = row["right"] + row["wrong"]
+        precision = f"{row['right'] / merges:.0%}" if merges else ""
+        removed = f"{row['right'] / row['repeats']:.0%}"
+        return [rule, row["wrong"], precision, removed, f"{100 * row['b_cubed']:.1f}"]
+
+    header = ["Rule", "Events lost", "Merges right", "Repeats removed", "B³ F1"]
+    return table(header, (cells(*item) for item in scores.items()))
+
+
 def pages() -> dict[Path, str]:
     """Return what each generated file should hold."""
     results = saved.read(RESULTS)
@@ -289,6 +300,7 @@ def pages() -> dict[Path, str]:
     tables = accuracy_tables(results) | speed_tables(speed) | shipped_tables(models)
     tables["dates"] = dates_table(files["dates"]["test"])
     tables |= whole_event_tables(results)
+    tables["merging"] = merging_table(files["merging"])
     texts = {
         path: _TABLE.sub(lambda m: m[1] + tables[m[2]] + m[3], path.read_text(encoding="utf-8"))
         for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]

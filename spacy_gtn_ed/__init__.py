@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._detect.tabulating import table
     from ._explain.arcs import explain
     from ._explain.weights import label_weights
     from ._pipe.component import EventDetector
     from ._pipe.loading import load
 
 __version__ = "0.2.0"
-__all__ = ["EventDetector", "explain", "label_weights", "load"]
+__all__ = ["EventDetector", "explain", "label_weights", "load", "table"]
 
 # Imported on first use: they need spaCy and torch, which `gtn-ed --help` must not wait for.
 _MODULES = {
@@ -18,6 +19,7 @@ _MODULES = {
     "explain": "._explain.arcs",
     "label_weights": "._explain.weights",
     "load": "._pipe.loading",
+    "table": "._detect.tabulating",
 }
 
 

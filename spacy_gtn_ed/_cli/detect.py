@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option, echo
 
+from .._detect.fields import field_names
 from .._detect.job import Job
 from .._detect.records import Tally, counted
-from .._detect.shards import Outcome, gather, plan, remove_scratch, run_shard
+from .._detect.shards import Outcome, Shard, ShardFormat, gather, plan, remove_scratch, run_shard
 from .._detect.sources import STDIN, Format, Source, list_sources
 from .._detect.writing import WRITERS, save, write_json_lines
 from .._display.terminal import progress_bar
@@ -46,12 +47,16 @@ def detect(
         Option(
             "--output",
             "-o",
-            help="A .jsonl, .csv, .spacy or .html file, or a folder for a file for each input.",
+            help="A .csv, .parquet, .html, .jsonl or .spacy file, or a folder for an archive.",
         ),
     ] = None,
     types: Annotated[
         list[str] | None,
         Option("--type", metavar="TYPE", help="Keep this type, like Attack, or all. Repeatable."),
+    ] = None,
+    statuses: Annotated[
+        list[str] | None,
+        Option("--status", metavar="STATUS", help="Keep this status, like actual. Repeatable."),
     ] = None,
     min_score: Annotated[
         float | None, Option(help="From 0 to 1. By default, the model's own threshold.")
@@ -62,7 +67,21 @@ def detect(
     text_field: Annotated[
         str, Option(metavar="NAME", help="The CSV column or JSON field that holds the text.")
     ] = "text",
+    date_field: Annotated[
+        str | None,
+        Option(metavar="NAME", help='The one that holds its date, which settles "on Monday".'),
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="Copy these to each row, like url,title. Repeatable."),
+    ] = None,
+    merge: Annotated[
+        bool, Option("--merge", help="Make one row of a text's mentions of one event.")
+    ] = False,
     skip_bad: Annotated[bool, Option("--skip-bad", help="Skip and list bad records.")] = False,
+    shard_format: Annotated[
+        ShardFormat | None, Option(help="The format of an archive's files. By default, jsonl.")
+    ] = None,
     workers: Annotated[
         int | None, Option(min=1, help="Spread the files over this many local processes.")
     ] = None,
@@ -81,7 +100,17 @@ def detect(
     cluster = workers or scheduler
     is_folder = output is not None and (output.is_dir() or not output.suffix)
     if cluster and not is_folder:
-        raise InputError("On a cluster each input file has its own output: give --output FOLDER.")
+        raise InputError(
+            "On a cluster each input file has its own output: give --output FOLDER, and for "
+            "tables, --shard-format csv or parquet."
+        )
+    if shard_format and not is_folder:
+        raise InputError("--shard-format needs --output FOLDER. A file's name gives its format.")
+    kind = shard_format if is_folder else output and output.suffix.lower()[1:]
+    if kind == "parquet" and not find_spec("pyarrow"):
+        raise InputError("Parquet needs PyArrow: pip install pyarrow")
+    if kind == "spacy" and (merge or date_field):
+        raise InputError("A .spacy file has no place for what --merge or --date-field finds.")
     if cluster and not find_spec("distributed"):
         raise InputError("A cluster needs Dask: pip install 'dask[distributed]'")
     sources = list_sources(inputs or [STDIN], format, _note)
@@ -93,9 +122,21 @@ def detect(
         model = DEFAULT_PIPELINE
     elif cluster and folder_of(model) == Path(model):
         model = str(Path(model).absolute())  # A worker has a working directory of its own.
-    job = Job(_load, model, gpu_id, tuple(types or ()), min_score, text_field, skip_bad)
+    job = Job(
+        _load,
+        model,
+        gpu_id,
+        types=tuple(types or ()),
+        min_score=min_score,
+        text_field=text_field,
+        skip_bad=skip_bad,
+        statuses=tuple(statuses or ()),
+        date_field=date_field,
+        keep=field_names(keep or ()),
+        merge=merge,
+    )
     if output and is_folder:
-        _to_folder(job, sources, output, cluster)
+        _to_folder(job, plan(sources, output, shard_format or ShardFormat.jsonl), output, cluster)
     else:
         _to_one_output(job, sources, output)
 
@@ -105,25 +146,23 @@ def _to_one_output(job: Job, sources: list[Source], output: Path | None) -> None
     is_typed = any(source.path == STDIN for source in sources) and sys.stdin.isatty()
     if is_typed:
         _note("Type a text on each line. Ctrl-D ends the input.")
-    tally = Tally()
+    tally, table = Tally(), job.table(finder)
     batches = job.run(finder, sources, tally, _note)
     if output:
-        save(
-            batches if is_typed else _with_progress(batches, None, tally), output, job.table(finder)
-        )
+        save(batches if is_typed else _with_progress(batches, None, tally), output, table)
     elif sys.stdout.isatty():
         from .._detect.views import show
 
-        show(batches)
+        show(batches, table)
     else:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        write_json_lines(batches, sys.stdout)
+        write_json_lines(batches, sys.stdout, table)
+    tally.repeats = table.repeats
     _sum_up(tally, f" Saved {output}" if output else "")
 
 
-def _to_folder(job: Job, sources: list[Source], folder: Path, cluster: int | str | None) -> None:
-    shards = plan(sources, folder)
+def _to_folder(job: Job, shards: list[Shard], folder: Path, cluster: int | str | None) -> None:
     fingerprint = job.fingerprint()
     outcomes: Generator[Outcome, None, None]
     if cluster:
@@ -147,6 +186,8 @@ def _sum_up(tally: Tally, saved: str) -> None:
             f"The model is for English, but {counted(tally.not_english, 'record')} did not look "
             f"English, such as {tally.first_not_english}. Do not trust events there."
         )
+    for name, count in tally.lacking.items():
+        _note(f"There is no field {name!r} in {count:,} of {counted(tally.records, 'record')}.")
     if tally.left_out:
         _note(
             f"Left out {counted(tally.left_out, 'event')} of types that ACE lacks, such as "

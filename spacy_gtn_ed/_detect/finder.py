@@ -42,7 +42,9 @@ class Finder:
         types: Sequence[str] = (),
         min_score: float | None = None,
         *,
+        statuses: Sequence[str] = (),
         keep_docs: bool = False,
+        trimmed: bool = True,
     ) -> None:
         self._nlp, self._key, self._keep_docs = nlp, events_key(nlp), keep_docs
         self.language = nlp.lang
@@ -58,12 +60,14 @@ class Finder:
                 pipe.cfg["threshold"] = min_score
         known = [label for pipe in writers for label in pipe.labels]
         self._types = named_types(types, known, usual)
+        told = [status for pipe in writers for status in getattr(pipe, "statuses", ())]
+        self._statuses = named_types(statuses, told, (), "status")
         self._on_request = set() if types else {*known} - {*usual}
         self.left_out = 0  # Events of those types, for the caller to collect.
         # A text is cleaned before it is cut, and only its events need their offsets back.
         self._cleans = take_over_cleaning(nlp)
         self._make_doc = clean_doc if self._cleans else make_doc
-        if not keep_docs:
+        if trimmed and not keep_docs:
             trim(nlp)
         self._since_return = 0
         self._max_strings = len(nlp.vocab.strings) + WARM_STRINGS
@@ -134,6 +138,7 @@ class Finder:
             event
             for event in get_events(doc, self._key, offset=offset)
             if (not self._types or event.label in self._types)
+            and (not self._statuses or event.status in self._statuses)
             and (event.score is None or event.score >= self._min_score)
         ]
         kept = sorted(event for event in events if event.label not in self._on_request)

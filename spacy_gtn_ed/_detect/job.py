@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import __version__
+from .._errors import InputError
 from .._io.pipelines import folder_of
 from .._io.reading import list_files
 from .._layers.memory import keep_few_kernels
 from .._shipped.catalogue import BUNDLED, SHIPPED
 from .batching import with_pauses
 from .english import looks_foreign
+from .fields import lacking, no_such_field, stored_as
 from .reading import read
+from .record_dates import with_dates
 from .records import InputRecord, Result, Tally
 from .rows import Table
-from .sources import Source
+from .sources import Format, Source
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -36,16 +39,20 @@ class Job:
     min_score: float | None = None
     text_field: str = "text"
     skip_bad: bool = False
+    statuses: tuple[str, ...] = ()
+    date_field: str | None = None
+    keep: tuple[str, ...] = ()
+    merge: bool = False
 
     def finder(self, *, keep_docs: bool = False) -> "Finder":
         from .finder import Finder
 
         keep_few_kernels()
         nlp = self.load(self.model, self.gpu_id)
-        return Finder(nlp, self.types, self.min_score, keep_docs=keep_docs)
+        return Finder(nlp, self.types, self.min_score, statuses=self.statuses, keep_docs=keep_docs)
 
     def table(self, finder: "Finder") -> Table:
-        return Table(finder.roles)
+        return Table(finder.roles, self.keep, merge=self.merge, text_field=self.text_field)
 
     def run(
         self, finder: "Finder", sources: list[Source], tally: Tally, note: Callable[[str], None]
@@ -70,7 +77,23 @@ class Job:
             tally.skipped += 1
             note(f"Skipped {message}.")
 
-        return read(source, self.text_field, skip if self.skip_bad else None)
+        on_bad = skip if self.skip_bad else None
+        records = self._checked(read(source, self.text_field, on_bad), source, tally)
+        if self.date_field is None:
+            return records
+        return with_dates(records, stored_as(self.date_field, self.text_field), on_bad)
+
+    def _checked(
+        self, records: Iterator[InputRecord], source: Source, tally: Tally
+    ) -> Iterator[InputRecord]:
+        """Count the named fields that records lack. In CSV, what one lacks they all do."""
+        names = dict.fromkeys(filter(None, [*self.keep, self.date_field]))
+        for record in records:
+            for name in lacking(record, names, self.text_field):
+                if source.format == Format.csv:
+                    raise InputError(no_such_field(record, name, self.text_field))
+                tally.lacking[name] = tally.lacking.get(name, 0) + 1
+            yield record
 
     def fingerprint(self) -> str:
         """A digest of all but the input that decides a shard's output. Paths are no part of it."""
@@ -82,7 +105,8 @@ class Job:
             for path in list_files(folder)
             if path.is_file() and "__pycache__" not in path.parts
         ]
-        options = [sorted(self.types), self.min_score, self.text_field]
+        options: list[object] = [sorted(self.types), self.min_score, self.text_field]
+        options += [sorted(self.statuses), self.date_field, self.keep, self.merge]
         summary = json.dumps([__version__, version("spacy"), options, files])
         return hashlib.sha256(summary.encode()).hexdigest()
 

@@ -31,13 +31,17 @@ def _is_output(file: Path) -> bool | None:
             case ".csv":
                 first = read_bytes(file, first=100).removeprefix(b"\xef\xbb\xbf").splitlines()
                 return bool(_CSV_HEADER.match(first[0])) if first else None
+            case ".parquet":
+                from pyarrow.parquet import read_schema
+
+                return bool(_CSV_HEADER.match(",".join(read_schema(file).names).encode()))
             case ".html":
                 return bool(_PAGE.search(read_bytes(file, first=20_000)))
             case ".spacy":
                 return _holds_records(file)
             case ".jsonl" | ".ndjson" | ".json":
                 return _has_our_spans(file)
-    except (BadRecord, LookupError, OSError, RecursionError, TypeError, ValueError):
+    except (BadRecord, ImportError, LookupError, OSError, RecursionError, TypeError, ValueError):
         pass  # Reading it will name the damage.
     return False
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import TextIOWrapper
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._io.bad_records import BadRecord, check_text, place
 from .._io.json_values import decode, is_one_document, json_values, values_in
@@ -15,6 +15,9 @@ from .._io.reading import MAX_FILE_BYTES, TOO_LARGE, dangling, name_of, opened
 from .records import MAX_CHARACTERS, InputRecord
 from .sources import STDIN, Format, Source
 from .tables import csv_rows
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 # A record's number and its value: the fields, a Doc, or a `BadRecord` if later ones may be good.
 Items = Iterator[tuple[int | None, Any]]
@@ -35,14 +38,14 @@ def read(
         for number, value in _items(source, text_field):
             name = source.name if number is None else f"{source.name}:{number}"
             try:
-                yield _record(value, name, where(number), text_field)
+                yield as_record(value, name, where(number), text_field)
             except BadRecord as error:
                 error.report(where(error.line or number), skip, "--skip-bad skips bad records.")
     except BadRecord as error:  # The rest of the file is lost too, which is never skipped.
         error.report(where(error.line))
 
 
-def _record(value: Any, name: str, where: str, text_field: str) -> InputRecord:
+def as_record(value: Any, name: str | int, where: str, text_field: str) -> InputRecord:
     if isinstance(value, BadRecord):
         raise value
     if isinstance(value, InputRecord):
@@ -147,13 +150,19 @@ def _joined(lines: Iterable[str], limit: int, too_long: str) -> str:
 def _docs(source: Source) -> Items:
     from spacy.vocab import Vocab
 
-    from .._corpus.store import get_origin, read_docs
+    from .._corpus.store import read_docs
 
     if source.path == STDIN:
         raise BadRecord("a DocBin cannot be streamed. Name its file")
     # A vocabulary of the file's own is freed with it.
     for number, doc in enumerate(read_docs(source.path, Vocab()), 1):
-        fields = {"id": origin.id} if (origin := get_origin(doc)) else {}
-        if isinstance(saved := doc.user_data.get("record"), dict):
-            fields |= saved
-        yield number, InputRecord(fields | {"text": doc.text}, "", doc)
+        yield number, from_doc(doc)
+
+
+def from_doc(doc: "Doc") -> InputRecord:
+    from .._corpus.store import get_origin
+
+    fields = {"id": origin.id} if (origin := get_origin(doc)) else {}
+    if isinstance(saved := doc.user_data.get("record"), dict):
+        fields |= saved
+    return InputRecord(fields | {"text": doc.text}, "", doc)

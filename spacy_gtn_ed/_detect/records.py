@@ -1,11 +1,14 @@
 """What flows through `detect`. Nothing here needs spaCy to be imported."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._events import Events, Mention, overlapping
+from .._events import EventMention, Events, Mention, overlapping
+from .dates import event_date
+from .phrases import plain_role
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, DocBin
@@ -30,30 +33,38 @@ class Result(NamedTuple):
     events: Events  # In the order of the text.
     docbin: "DocBin | None" = None  # The annotated Doc alone, if it was asked for.
 
+    def trigger(self, event: EventMention) -> dict[str, Any]:
+        """The values of `COLUMNS`."""
+        sentence = event.sentence and self.record.text[slice(*event.sentence)].strip()
+        return self._words(event) | {
+            "label": event.label,
+            "score": _rounded(event),
+            "sentence": sentence,
+        }
+
     def spans(self) -> Iterator[dict[str, Any]]:
         """The events as JSON lines give them. Null means that the model does not predict it."""
-        text = self.record.text
-
-        def fields(mention: Mention) -> dict[str, Any]:
-            return {
-                "start": mention.start,
-                "end": mention.end,
-                "text": text[mention.start : mention.end],
-            }
-
-        for e in self.events:
+        for event in self.events:
             arguments = None
-            if e.arguments is not None:
+            if event.arguments is not None:
                 arguments = [
-                    {"role": a.label, **fields(a), "score": _rounded(a)} for a in e.arguments
+                    {"role": a.label, **self._words(a), "score": _rounded(a)}
+                    for a in event.arguments
                 ]
-            yield fields(e) | {
-                "label": e.label,
-                "score": _rounded(e),
-                "sentence": e.sentence and text[slice(*e.sentence)].strip(),
-                "status": e.status,
-                "arguments": arguments,
-            }
+            details = {"status": event.status, "arguments": arguments, "date": self.date_of(event)}
+            yield self.trigger(event) | details
+
+    def date_of(self, event: EventMention) -> str | None:
+        """The most exact date that its times give, unless they disagree."""
+        text, published = self.record.text, self.record.published
+        if not (times := [a for a in event.arguments or () if plain_role(a.label) == "time"]):
+            return None
+        sentence = text[slice(*event.sentence)] if event.sentence else None
+        found = (
+            event_date(text[a.start : a.end], published, event.status, sentence) for a in times
+        )
+        dates = sorted(filter(None, found), key=len)
+        return dates[-1] if dates and all(map(dates[-1].startswith, dates)) else None
 
     def stretches(self) -> Iterator[tuple[str, Events]]:
         """Cut the text into stretches, each with its events. Events that overlap share one."""
@@ -63,27 +74,37 @@ class Result(NamedTuple):
             yield text[group[0].start : (position := max(event.end for event in group))], group
         yield text[position:], []
 
+    def _words(self, mention: Mention) -> dict[str, Any]:
+        start, end = mention.start, mention.end
+        return {"start": start, "end": end, "text": self.record.text[start:end]}
+
 
 @dataclass
 class Tally:
     records: int = 0
     events: int = 0
+    repeats: int = 0  # Those of them that were merged into an earlier mention.
     left_out: int = 0  # Events of the types that are given only on request.
     skipped: int = 0
     not_english: int = 0
     first_not_english: str = ""  # Its file and line.
+    lacking: dict[str, int] = field(default_factory=dict)  # Records, by the field they lack.
     notes: list[str] = field(default_factory=list)  # Of skipped records, if not yet shown.
 
     def add(self, other: "Tally") -> None:
         self.records += other.records
         self.events += other.events
+        self.repeats += other.repeats
+        self.lacking = dict(Counter(self.lacking) + Counter(other.lacking))
         self.left_out += other.left_out
         self.skipped += other.skipped
         self.not_english += other.not_english
         self.first_not_english = self.first_not_english or other.first_not_english
 
     def __str__(self) -> str:
-        found = f"Found {counted(self.events, 'event')} in {counted(self.records, 'record')}."
+        events = counted(self.events - self.repeats, "event")
+        merged = f", merged from {self.events:,} mentions," if self.repeats else ""
+        found = f"Found {events}{merged} in {counted(self.records, 'record')}."
         return f"{found} Skipped {counted(self.skipped, 'bad record')}." if self.skipped else found
 
 

@@ -1,14 +1,28 @@
 """The table of events: its columns, and the rows that CSV, Parquet, the page and Python share."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from .._events import Events
+from .._errors import InputError
+from .._events import Events, Mention
+from .fields import stored_as
+from .merging import best_arguments, group_mentions
+from .phrases import Wording, plain_role
 from .records import COLUMNS, Result
 
 SEPARATOR = "; "  # Between the arguments that share a cell.
-
-_USUAL_ROLES = ("agent", "patient", "place", "time")
+NEWS_ROLES = (
+    "agent",
+    "patient",
+    "place",
+    "time",
+    "source",
+    "goal",
+    "instrument",
+    "amount",
+    "reason",
+)
 
 
 class Row(NamedTuple):
@@ -18,30 +32,83 @@ class Row(NamedTuple):
 
 class Table:
     def __init__(
-        self, roles: Sequence[str] = (), keep: Sequence[str] = (), *, merge: bool = False
+        self,
+        roles: Sequence[str] = (),
+        keep: Sequence[str] = (),
+        *,
+        merge: bool = False,
+        text_field: str = "text",
     ) -> None:
+        if merge and not roles:
+            raise InputError("Merging goes by events' arguments, and this model finds none.")
         self.merge = merge
+        self.repeats = 0  # How many mentions have joined an earlier one.
         ours = ["id", *COLUMNS, "status", "date"]
         counts = ["mentions", "offsets"] if merge else []
         taken = {name.casefold() for name in ours + counts}
-        ordered = sorted(set(roles), key=lambda r: ((*_USUAL_ROLES, r).index(r), r))
+        ordered = sorted(set(roles), key=lambda role: ((*NEWS_ROLES, role).index(role), role))
         # From a role, or a record's field, to its column.
         self.roles = {role: _free(role, "role_", taken) for role in ordered}
-        self.kept = {name: _free(name, "input_", taken) for name in dict.fromkeys(keep)}
+        self.kept = {
+            stored_as(name, text_field): _free(name, "input_", taken)
+            for name in dict.fromkeys(keep)
+        }
         self.columns = [*ours, *self.roles.values(), *counts, *self.kept.values()]
 
     def rows(self, result: Result) -> Iterator[Row]:
-        fields = result.record.fields
-        for event, span in zip(result.events, result.spans(), strict=True):
-            cells = dict.fromkeys(self.columns) | {"id": fields["id"], "status": event.status}
-            cells |= {name: span[name] for name in COLUMNS}
+        fields, wording = result.record.fields, Wording(result.record.text)
+        kept = {column: _flat(fields.get(name)) for name, column in self.kept.items()}
+        dates = [result.date_of(event) for event in result.events]
+        for group in self._groups(wording, result.events, dates):
+            mentions = [result.events[i] for i in group]
+            fullest = max(mentions, key=lambda event: len(event.arguments or ()))
+            scores = [event.score for event in mentions if event.score is not None]
+            date = max((dates[i] for i in group), key=lambda date: len(date or ""))
+            cells = {"id": _flat(fields["id"]), **result.trigger(fullest)}
+            cells |= {"score": round(max(scores), 4) if scores else None}
+            cells |= {"status": fullest.status, "date": date}
+            dated = [result.events[i] for i in group if dates[i] == date]
             for role, column in self.roles.items():
-                texts = (a["text"] for a in span["arguments"] or () if a["role"] == role)
-                cells[column] = SEPARATOR.join(texts) or None
+                cells[column] = _cell(
+                    wording, role, dated if plain_role(role) == "time" else mentions
+                )
             if self.merge:
-                cells |= {"mentions": 1, "offsets": [[event.start, event.end]]}
-            cells |= {column: fields.get(name) for name, column in self.kept.items()}
-            yield Row(cells, [event])
+                cells |= {"mentions": len(group), "offsets": [[e.start, e.end] for e in mentions]}
+            yield Row(cells | kept, mentions)
+
+    def spans(self, result: Result) -> list[dict[str, Any]]:
+        """JSON lines keep every mention. Merging numbers the rows that they would make."""
+        spans = list(result.spans())
+        if self.merge:
+            dates = [span["date"] for span in spans]
+            groups = self._groups(Wording(result.record.text), result.events, dates)
+            for number, group in enumerate(groups):
+                for i in group:
+                    spans[i]["event"] = number
+        return spans
+
+    def _groups(self, wording: Wording, events: Events, dates: list[str | None]) -> list[list[int]]:
+        if not self.merge:
+            return [[i] for i in range(len(events))]
+        groups = group_mentions(wording, events, dates)
+        self.repeats += len(events) - len(groups)
+        return groups
+
+
+def _cell(wording: Wording, role: str, mentions: Events) -> str | None:
+    choices: list[list[Mention]] = [
+        found for e in mentions if (found := [a for a in e.arguments or () if a.label == role])
+    ]
+    if not choices:
+        return None
+    best = best_arguments(wording, choices) if choices[1:] else choices[0]
+    texts = (" ".join(wording.text[a.start : a.end].split()) for a in best)
+    return SEPARATOR.join(dict.fromkeys(texts))
+
+
+def _flat(value: Any) -> Any:
+    is_nested = isinstance(value, dict | list)
+    return json.dumps(value, ensure_ascii=False, default=str) if is_nested else value
 
 
 def _free(name: str, prefix: str, taken: set[str]) -> str:

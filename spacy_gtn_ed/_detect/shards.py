@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -27,6 +28,12 @@ _MAX_NOTES = 20  # For one shard.
 _ONE_AT_A_TIME = Lock()  # A worker's threads share its pipeline, which is not thread-safe.
 
 
+class ShardFormat(StrEnum):
+    jsonl = "jsonl"
+    csv = "csv"
+    parquet = "parquet"
+
+
 class Shard(NamedTuple):
     source: Source
     output: Path
@@ -39,7 +46,7 @@ class Outcome(NamedTuple):
     error: str | None = None
 
 
-def plan(sources: list[Source], folder: Path) -> list[Shard]:
+def plan(sources: list[Source], folder: Path, format: str = ShardFormat.jsonl) -> list[Shard]:
     """Paths are absolute, since a worker has a working directory of its own."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give the name of a folder to write.")
@@ -50,11 +57,14 @@ def plan(sources: list[Source], folder: Path) -> list[Shard]:
     for source in sources:
         if source.is_stream:
             raise InputError(f"A folder of output needs files as input, unlike {source.shown}.")
-        name = source.name.removesuffix(".gz").removesuffix(".jsonl") + ".jsonl"
+        if not (name := source.name.removesuffix(".gz")).endswith(f".{format}"):
+            name = f"{name.removesuffix('.jsonl')}.{format}"
         if other := shards.get(name.casefold()):
             raise InputError(f"{other.source.name} and {source.name} would both become {name}.")
         source = source._replace(path=source.path.absolute())
-        shards[name.casefold()] = Shard(source, folder / name, folder / STAMPS / name)
+        # A stamp must not match a pattern such as **/*.parquet.
+        stamp = folder / STAMPS / (name if format == ShardFormat.jsonl else f"{name}.json")
+        shards[name.casefold()] = Shard(source, folder / name, stamp)
     # The largest go first, so that no worker is left alone with one at the end.
     return sorted(shards.values(), key=lambda shard: -_size(shard.source))
 
@@ -81,11 +91,13 @@ def run_shard(shard: Shard, job: Job, fingerprint: str) -> Outcome:
             return Outcome(earlier, reused=True)
     with _ONE_AT_A_TIME:
         finder = _finder(job, fingerprint)
+        table = job.table(finder)
         try:
             # The stamp goes first and comes last, so it never vouches for another run's output.
             shard.stamp.unlink(missing_ok=True)
             with finder.device.use():
-                save(job.run(finder, [shard.source], tally, note), shard.output, job.table(finder))
+                save(job.run(finder, [shard.source], tally, note), shard.output, table)
+            tally.repeats = table.repeats
             write_text(shard.stamp, json.dumps({"made_from": made_from, "tally": asdict(tally)}))
         except (InputError, OSError) as error:
             return Outcome(Tally(), error=str(error))
@@ -148,8 +160,9 @@ def _size(source: Source) -> int:
 
 
 def _tidy(shards: list[Shard], folder: Path, note: Callable[[str], None]) -> None:
-    """Point out output whose input has gone."""
+    """Point out output whose input has gone, or that is in another format."""
     remove_scratch(folder)
-    found = {path for path in folder.rglob("*.jsonl") if folder / STAMPS not in path.parents}
+    paths = (path for format in ShardFormat for path in folder.rglob(f"*.{format}"))
+    found = {path for path in paths if folder / STAMPS not in path.parents}
     if others := sorted(p for p in found - {shard.output for shard in shards} if p.is_file()):
         note(f"Not from this run's input: {counted(len(others), 'file')}, such as {others[0]}.")

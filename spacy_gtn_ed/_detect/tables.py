@@ -9,7 +9,7 @@ from .._io.bad_records import BadRecord
 from .header import NO_DELIMITER, Header, find_header
 from .records import MAX_CHARACTERS, counted
 
-_FORMULA = re.compile(r"[\t\r]|\s*[-=+@＝＋－＠]")
+_FORMULA = re.compile(r"[\t\r]|(?!-[0-9]+(\.[0-9]+)?\Z)\s*[-=+@＝＋－＠]")
 
 
 def csv_rows(lines: Iterable[str], column: str) -> Iterator[tuple[int, dict[str, str] | BadRecord]]:
@@ -29,7 +29,7 @@ def csv_rows(lines: Iterable[str], column: str) -> Iterator[tuple[int, dict[str,
 
 
 def as_cell(value: str) -> str:
-    """An apostrophe keeps a spreadsheet from taking the text for a formula."""
+    """An apostrophe keeps a spreadsheet from taking the text for a formula. -3.5 is none."""
     return f"'{value}" if _FORMULA.match(value) else value
 
 

@@ -3,13 +3,13 @@
 import csv
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
 from .._io.atomic import atomic_file
 from .records import Result
-from .rows import Table
+from .rows import Row, Table
 from .tables import as_cell
 
 Batches = Iterable[list[Result]]
@@ -24,10 +24,10 @@ def save(batches: Batches, path: Path, table: Table) -> None:
                 os.fsync(file.fileno())
 
 
-def write_json_lines(batches: Batches, file: TextIO) -> None:
+def write_json_lines(batches: Batches, file: TextIO, table: Table) -> None:
     for batch in batches:
         for result in batch:
-            line = result.record.fields | {"spans": list(result.spans())}
+            line = result.record.fields | {"spans": table.spans(result)}
             file.write(json.dumps(line, ensure_ascii=False, default=str) + "\n")
         file.flush()
 
@@ -39,17 +39,25 @@ def _open(path: Path, encoding: str = "utf-8") -> TextIO:
 
 def _json_lines(batches: Batches, path: Path, table: Table) -> None:
     with _open(path) as file:
-        write_json_lines(batches, file)
+        write_json_lines(batches, file, table)
 
 
 def _csv(batches: Batches, path: Path, table: Table) -> None:
     with _open(path, "utf-8-sig") as file:  # Excel takes a file with no BOM for Latin-1.
         writer = csv.writer(file)
-        writer.writerow(table.columns)
-        for batch in batches:
-            for result in batch:
-                for cells, _ in table.rows(result):
-                    writer.writerow(as_cell(v) if isinstance(v, str) else v for v in cells.values())
+        writer.writerow(map(as_cell, table.columns))
+        for cells, _ in _rows(batches, table):
+            writer.writerow(as_cell(v) if isinstance(v, str) else v for v in cells.values())
+
+
+def _parquet(batches: Batches, path: Path, table: Table) -> None:
+    from .parquet import write_parquet
+
+    write_parquet(_rows(batches, table), table.columns, path, merged=table.merge)
+
+
+def _rows(batches: Batches, table: Table) -> Iterator[Row]:
+    return (row for batch in batches for result in batch for row in table.rows(result))
 
 
 def _docbin(batches: Batches, path: Path, table: Table) -> None:
@@ -74,6 +82,7 @@ WRITERS: dict[str, Callable[[Batches, Path, Table], None]] = {
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
     ".csv": _csv,
+    ".parquet": _parquet,
     ".spacy": _docbin,
     ".html": _html,
 }

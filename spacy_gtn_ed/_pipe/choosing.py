@@ -9,7 +9,9 @@ from .._io.bad_records import printable
 ALL = "all"
 
 
-def named_types(names: Sequence[str], types: Sequence[str], usual: Sequence[str]) -> set[str]:
+def named_types(
+    names: Sequence[str], types: Sequence[str], usual: Sequence[str], noun: str = "type"
+) -> set[str]:
     """`attack` names Conflict:Attack, `conflict` the types that start so, and `all` every type.
 
     A family is looked for among the `usual` types first, so it keeps its meaning as a model grows.
@@ -19,8 +21,8 @@ def named_types(names: Sequence[str], types: Sequence[str], usual: Sequence[str]
         for name in [given] if given in types else map(str.strip, given.split(",")):
             found = _matches(name, usual) or _matches(name, types)
             if not found and name.casefold() != ALL:
-                known = ", ".join(sorted(set(types)))
-                raise InputError(printable(f"The model has no type {name!r}. It has {known}."))
+                known = ", ".join(sorted(set(types))) or "none"
+                raise InputError(printable(f"The model has no {noun} {name!r}. It has {known}."))
             chosen.update(found or types)
     return chosen
 

@@ -1,0 +1,148 @@
+"""Group a text's mentions of one event. A wrong merge loses an event, so doubt keeps them apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .._events import EventMention, Events, Mention
+from .phrases import Phrase, Wording, in_common, plain_role
+
+# These keep the time linear in the length of a text.
+MAX_CANDIDATES = 20  # The latest events of a type, which a mention may join.
+MAX_ACCOUNTS = 50  # The different accounts of one event.
+
+_SETTING = {"place", "time"}
+_HEADLINE = re.compile(r"\s*.{0,200}[^.\s][^\S\n]*\n")
+_ANOTHER = re.compile(
+    r"\b(?:(?:an)?other|second|third|separate|similar|previous|earlier|further|also|again)"
+    r" (?:\w+ )?$",
+    re.IGNORECASE,
+)
+
+
+class _Account(NamedTuple):
+    """What a mention says of its event. Pronouns say nothing."""
+
+    roles: dict[str, list[Phrase]]
+    date: str | None
+    stem: str  # Of the trigger.
+    points_back: bool
+    is_headline: bool
+
+
+class _Group(NamedTuple):
+    members: list[int]
+    accounts: list[_Account]
+
+
+def group_mentions(
+    wording: Wording, events: Events, dates: Sequence[str | None]
+) -> list[list[int]]:
+    """Return indices into `events`, which are in the order of the text."""
+    text = wording.text
+    headline = found.end() if (found := _HEADLINE.match(text)) else 0
+    groups: list[_Group] = []
+    by_kind: dict[tuple[str, str | None], list[_Group]] = defaultdict(list)  # The latest is last.
+    for i, (event, date) in enumerate(zip(events, dates, strict=True)):
+        account = _account(wording, event, date, event.start < headline)
+        candidates = by_kind[event.label, event.status]
+        is_new = _ANOTHER.search(text, max(0, event.start - 30), event.start)
+        if is_new or (event.status or "").casefold() == "generic":
+            chosen = None
+        else:
+            chosen = _choose(account, candidates)
+        if chosen is None:
+            groups.append(group := _Group([], []))
+        else:
+            group = candidates.pop(chosen)
+        group.members.append(i)
+        if account not in group.accounts:
+            group.accounts.append(account)
+        if len(group.accounts) < MAX_ACCOUNTS:
+            candidates.append(group)
+            del candidates[:-MAX_CANDIDATES]
+    return [group.members for group in groups]
+
+
+def best_arguments(wording: Wording, choices: list[list[Mention]]) -> list[Mention]:
+    """Of what each mention has in a role: the most that is no pronoun, then names, then words."""
+
+    def rank(arguments: list[Mention]) -> tuple[int, ...]:
+        phrases = [phrase for a in arguments if (phrase := wording.phrase(a)).words]
+        return len(phrases), sum(p.is_name for p in phrases), sum(len(p.words) for p in phrases)
+
+    return max(choices, key=rank)
+
+
+def _account(
+    wording: Wording, event: EventMention, date: str | None, is_headline: bool
+) -> _Account:
+    roles = defaultdict(list)
+    for argument in event.arguments or ():
+        if (phrase := wording.phrase(argument)).words:
+            roles[plain_role(argument.label)].append(phrase)
+    stem = wording.text[event.start : event.end][:4].casefold()
+    return _Account(dict(roles), date, stem, wording.phrase(event).points_back, is_headline)
+
+
+def _choose(account: _Account, candidates: list[_Group]) -> int | None:
+    """The one event that has the most in common with a mention, and nothing against it."""
+    shared = {}
+    for i, group in enumerate(candidates):
+        if (count := _support(account, group)) is not None:
+            shared[i] = count
+    if not shared:
+        return None
+    if most := max(shared.values()):
+        best = [i for i, count in shared.items() if count == most]
+        return best[0] if len(best) == 1 else None
+    if (latest := len(candidates) - 1) not in shared:
+        return None
+    accounts = candidates[latest].accounts
+    # "The crash" goes on with the event before it, and the body tells what the headline does.
+    goes_on = account.points_back or not account.roles or all(a.is_headline for a in accounts)
+    repeats = latest == 0 and any(other.stem == account.stem for other in accounts)
+    return latest if goes_on or repeats else None
+
+
+def _support(account: _Account, group: _Group) -> int | None:
+    """The number of roles in which they agree, or None if anything tells them apart."""
+    agreed: set[str] = set()
+    for other in group.accounts:
+        if (roles := _agreement(account, other)) is None:
+            return None
+        # An earthquake and a landslide may well share a place and a day.
+        if roles - _SETTING or account.stem == other.stem or other.is_headline:
+            agreed |= roles
+    return len(agreed)
+
+
+def _agreement(one: _Account, other: _Account) -> set[str] | None:
+    both = one.roles.keys() & other.roles.keys()
+    agreed = {role for role in both if in_common(one.roles[role], other.roles[role])}
+    differing = both - agreed
+    if one.date and other.date:
+        if not (one.date.startswith(other.date) or other.date.startswith(one.date)):
+            return None
+        if "time" in differing and not _counts_differ(one.roles["time"], other.roles["time"]):
+            differing.remove("time")  # "Yesterday" and "Monday", unlike "9 am" and "3 pm".
+        if one.date == other.date:
+            agreed.add("time")
+    # A party may have two descriptions in a headline and its story, or beside one patient.
+    is_retold = "patient" in agreed or one.is_headline != other.is_headline
+    for role in differing:
+        sides = one.roles[role], other.roles[role]
+        if role in _SETTING or _counts_differ(*sides):
+            return None
+        if all(any(phrase.is_name for phrase in side) for side in sides):
+            return None
+        points_back = any(all(phrase.points_back for phrase in side) for side in sides)
+        if not (is_retold or (points_back and role != "patient")):
+            return None
+    return agreed
+
+
+def _counts_differ(*sides: list[Phrase]) -> bool:
+    one, other = ({number for phrase in side for number in phrase.numbers} for side in sides)
+    return bool(one and other) and one != other

@@ -1,0 +1,128 @@
+import re
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spacy_gtn_ed._detect import merging
+from spacy_gtn_ed._detect.records import InputRecord, Result
+from spacy_gtn_ed._detect.rows import NEWS_ROLES, Table
+from spacy_gtn_ed._events import EventMention, Mention
+
+ROLES = {"a": "agent", "p": "patient", "l": "place", "t": "time", "r": "reason"}
+MARK = re.compile(r"\[(\w+) ([^]]+)]|\|")
+
+
+def result_of(marked):
+    """A bar ends a mention. Marks hold a role's letter, or the status for the trigger."""
+    text, events, arguments, position, start = "", [], [], 0, 0
+    for mark in MARK.finditer(marked := f"{marked}|"):
+        text, position = text + marked[position : mark.start()], mark.end()
+        if mark[1] is None:
+            details = {"sentence": (start, len(text)), "arguments": tuple(arguments)}
+            events[-1] = EventMention(*events[-1][:2], "Type", 0.5, status=events[-1][2], **details)
+            arguments, start = [], len(text)
+            continue
+        place = len(text), len(text := text + mark[2])
+        if mark[1] in ROLES:
+            arguments.append(Mention(*place, ROLES[mark[1]]))
+        else:
+            events.append((*place, "actual" if mark[1] == "e" else mark[1]))
+    return Result(InputRecord({"id": 1, "text": text}, "", published=date(2020, 5, 6)), events)
+
+
+def merged(marked):
+    return [row.cells for row in Table(NEWS_ROLES, merge=True).rows(result_of(marked))]
+
+
+def test_a_row_takes_the_best_of_its_mentions():
+    (row,) = merged(
+        "[p Mayor] [e held] in [l Leeds]\n\n|"
+        "[a Police] [e arrested] [p him] [t in May] for [r fraud]. |"
+        "They [e detained] [p Mayor Tom Orr] on [t Monday]. |The [e arrest] was calm."
+    )
+    cells = [row[name] for name in ("agent", "patient", "place", "time", "date", "reason")]
+    assert cells == ["Police", "Mayor Tom Orr", "Leeds", "Monday", "2020-05-04", "fraud"]
+    assert (row["text"], row["mentions"]) == ("arrested", 4)
+    assert row["offsets"] == [[6, 10], [28, 36], [64, 72], [102, 108]]
+
+
+def test_a_name_comes_before_a_longer_description():
+    (row,) = merged("[p Tall young bank clerk] [e held]\n|Police [e held] [p Orr].")
+    assert row["patient"] == "Orr"
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "[p Ada Orr] [e died]. |[p Ms Orr] [e died] at [l home].",
+        "[p Eleven] were [e hurt]. |[p At least 11 riders] were [e injured].",
+        "[p Orr] [e died] [t yesterday]. |[p She] [e died] on [t Tuesday].",
+        "[a Officers] [e held] [p Orr]. |[a Detectives] [e questioned] [p Orr].",
+        "[a Acme Ltd] [e paid] for [r fraud]. |The [a firm] [e settled] for [r fraud].",
+        "A [p bus] [e crashed]. |The [e accident] was on [t Monday].",
+    ],
+)
+def test_one_event(marked):
+    assert [row["mentions"] for row in merged(marked)] == [2]
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "[p Orr] was [e held] in [l Leeds]. |[p Orr] was [e held] in [l York].",
+        "[p Orr] [e held] in [l Sudan]\n|[p Orr] was [e held] in [l South Sudan].",
+        "[p Orr] was [e held] on [t Monday]. |[p Orr] was [e held] on [t Tuesday].",
+        "[p Orr] was [e held] at [t 9 am Monday]. |[p Orr] was [e held] at [t 3 pm Monday].",
+        "[p Orr] was [e held]. |[p Orr] will be [future held].",
+        "[a Police] [e held] a [p man] in [l Leeds]. |[a Police] [e held] a [p woman].",
+        "[p Two men] [e held]\n|Police [e held] [p three men].",
+        "[p Ada Orr] [e held]\n|[p Lee] was [e held], said a friend of Lee.",
+        "[p Ada Orr] [e died]. |[p Orr's son] [e died].",
+        "[p Ada Orr] [e died]. |The [p driver] [e died].",
+        "A [p man] [e died]. |[p Another man] [e died].",
+        "There was a [e blast]. |Then came a second [e blast].",
+        "A [e quake] hit [l Peru]. |A [e landslide] hit [l Peru].",
+        "[generic Murder] is a crime. |[generic Murder] is rare.",
+    ],
+)
+def test_two_events(marked):
+    assert len(merged(marked)) == 2
+
+
+def test_a_mention_that_fits_two_events_joins_neither_and_links_none():
+    both = "[p Orr] was [e held] in [l Leeds]. |[p Orr] was [e held] in [l York]. |"
+    assert len(merged(both + "[p Orr] was [e held].")) == 3
+    chain = "[p Orr] was [e held]. |[p Ada Orr] was [e held]. |[p Tom Orr] was [e held]."
+    assert [row["patient"] for row in merged(chain)] == ["Ada Orr", "Tom Orr"]
+
+
+def test_the_work_on_a_mention_is_bounded(monkeypatch):
+    calls = []
+    monkeypatch.setattr(merging, "_agreement", lambda *pair: calls.append(pair))
+    assert len(merged("|".join(f"[p {i} men] [e died]. " for i in range(200)))) == 200
+    assert 0 < len(calls) <= 200 * merging.MAX_CANDIDATES
+
+
+MENTIONS = st.builds(
+    "{} [{} held] {} {}. ".format,
+    st.sampled_from(["", "[p he]", "[p Orr]", "[p Ada Orr]", "[p 😀 two men]", "[p ,]"]),
+    st.sampled_from(["e", "future"]),
+    st.sampled_from(["", "in [l Leeds]", "in [l York]"]),
+    st.sampled_from(["", "on [t Monday]", "on [t Tuesday]"]),
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(MENTIONS, min_size=1, max_size=8))
+def test_each_mention_is_in_one_row_that_agrees_with_it(mentions):
+    result = result_of("|".join(mentions))
+    single = {row.cells["start"]: row.cells for row in Table(NEWS_ROLES).rows(result)}
+    for row in merged("|".join(mentions)):
+        assert [row["start"], row["end"]] in row["offsets"]
+        for start, end in row["offsets"]:
+            assert result.record.text[start:end] == "held"
+            alone = single.pop(start)
+            assert all(alone[name] in (None, row[name]) for name in ("status", "place", "date"))
+    assert not single
