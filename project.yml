@@ -24,7 +24,7 @@ directories: ["corpus", "training", "metrics", "packages"]
 
 workflows:
   all: [sample, convert, train, evaluate, package]
-  benchmark: [convert-phee, convert-casie, convert-news, convert-litbank-geneva, install-vectors, accuracy, accuracy-transformers, speed, tables]
+  benchmark: [convert-phee, convert-casie, convert-news, convert-litbank-geneva, install-vectors, accuracy, accuracy-transformers, speed, score-merging, tables]
   ace-tables: [sample, convert, install-vectors, accuracy-ace]
   bundle: [convert-sample, convert-litbank-geneva, install-vectors, teacher, distil, student]
   score-bundled: [accuracy-bundled, tables]

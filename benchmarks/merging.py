@@ -79,10 +79,8 @@ def _hoppers(path: Path, events: Events) -> dict[EventMention, int]:
         for event in hopper.get("events", ())
     ]
     return {
-        event: min((abs(at - event.start), i) for label, at, i in nuggets if label == event.label)[
-            1
-        ]
-        for event in events
+        e: min((abs(start - e.start), i) for label, start, i in nuggets if label == e.label)[1]
+        for e in events
     }
 
 

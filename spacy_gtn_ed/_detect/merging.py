@@ -12,11 +12,13 @@ from .phrases import Phrase, Wording, in_common, plain_role
 MAX_CANDIDATES = 20  # The latest events of a type, which a mention may join.
 MAX_ACCOUNTS = 50  # The different accounts of one event.
 
+NEAR = 500  # Characters, over which a mention may point back in other words.
+
 _SETTING = {"place", "time"}
 _HEADLINE = re.compile(r"\s*.{0,200}[^.\s][^\S\n]*\n")
 _ANOTHER = re.compile(
-    r"\b(?:(?:an)?other|second|third|separate|similar|previous|earlier|further|also|again)"
-    r" (?:\w+ )?$",
+    r"\b(?:(?:an)?other|second|third|separate|similar|previous|earlier|current|latest|further|also"
+    r"|again) (?:\w+ )?$",
     re.IGNORECASE,
 )
 
@@ -51,7 +53,8 @@ def group_mentions(
         if is_new or (event.status or "").casefold() == "generic":
             chosen = None
         else:
-            chosen = _choose(account, candidates)
+            is_near = any(event.start - events[g.members[-1]].end < NEAR for g in candidates[-1:])
+            chosen = _choose(account, candidates, is_near)
         if chosen is None:
             groups.append(group := _Group([], []))
         else:
@@ -70,7 +73,8 @@ def best_arguments(wording: Wording, choices: list[list[Mention]]) -> list[Menti
 
     def rank(arguments: list[Mention]) -> tuple[int, ...]:
         phrases = [phrase for a in arguments if (phrase := wording.phrase(a)).words]
-        return len(phrases), sum(p.is_name for p in phrases), sum(len(p.words) for p in phrases)
+        names, words = sum(p.is_name for p in phrases), sum(len(p.words) for p in phrases)
+        return len(phrases), names, words, -len(arguments)
 
     return max(choices, key=rank)
 
@@ -86,7 +90,7 @@ def _account(
     return _Account(dict(roles), date, stem, wording.phrase(event).points_back, is_headline)
 
 
-def _choose(account: _Account, candidates: list[_Group]) -> int | None:
+def _choose(account: _Account, candidates: list[_Group], is_near: bool) -> int | None:
     """The one event that has the most in common with a mention, and nothing against it."""
     shared = {}
     for i, group in enumerate(candidates):
@@ -100,10 +104,10 @@ def _choose(account: _Account, candidates: list[_Group]) -> int | None:
     if (latest := len(candidates) - 1) not in shared:
         return None
     accounts = candidates[latest].accounts
-    # "The crash" goes on with the event before it, and the body tells what the headline does.
-    goes_on = account.points_back or not account.roles or all(a.is_headline for a in accounts)
-    repeats = latest == 0 and any(other.stem == account.stem for other in accounts)
-    return latest if goes_on or repeats else None
+    if all(other.is_headline for other in accounts):  # The story tells what its headline does.
+        return latest
+    goes_on = account.points_back or not account.roles  # As "the crash" does.
+    return latest if goes_on and (is_near or account.stem in {a.stem for a in accounts}) else None
 
 
 def _support(account: _Account, group: _Group) -> int | None:
@@ -112,8 +116,9 @@ def _support(account: _Account, group: _Group) -> int | None:
     for other in group.accounts:
         if (roles := _agreement(account, other)) is None:
             return None
-        # An earthquake and a landslide may well share a place and a day.
-        if roles - _SETTING or account.stem == other.stem or other.is_headline:
+        # A place, a day or an agent may well have two events of a type.
+        is_echo = account.stem == other.stem or other.is_headline
+        if is_echo or roles - _SETTING - {"agent"}:
             agreed |= roles
     return len(agreed)
 

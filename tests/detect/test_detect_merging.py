@@ -84,6 +84,9 @@ def test_one_event(marked):
         "A [p man] [e died]. |[p Another man] [e died].",
         "There was a [e blast]. |Then came a second [e blast].",
         "A [e quake] hit [l Peru]. |A [e landslide] hit [l Peru].",
+        "[a Orr] gave an [e interview]. |[a Orr] lost a [e debate].",
+        "[p 900] [e died]. |One [e died] in [l Peru].",
+        f"A [p bus] [e crashed]. {'Rain fell. ' * 50}|The [e blast] was loud.",
         "[generic Murder] is a crime. |[generic Murder] is rare.",
     ],
 )

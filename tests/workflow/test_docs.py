@@ -45,7 +45,13 @@ def run_shell_blocks(texts, cli, env=None):
 
 
 @pytest.mark.parametrize(
-    ("page", "section"), [("README.md", ""), ("docs/component.md", ""), (TRAINING, "From Python")]
+    ("page", "section"),
+    [
+        ("README.md", ""),
+        ("docs/component.md", ""),
+        ("docs/tables.md", ""),
+        (TRAINING, "From Python"),
+    ],
 )
 def test_python_examples(page, section, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
