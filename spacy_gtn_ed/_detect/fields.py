@@ -18,6 +18,14 @@ def stored_as(name: str, text_field: str) -> str:
     return "text" if name == text_field else "input_text" if name == "text" else name
 
 
+def respelt(record: InputRecord, names: Iterable[str]) -> InputRecord:
+    """A column may be named in any letter case, as the text's is."""
+    fields = record.fields
+    missing = (name for name in names if name not in fields)
+    spellings = {n.casefold(): n for n in missing if n.casefold() not in ("id", "text")}
+    return record._replace(fields={spellings.get(k.casefold(), k): v for k, v in fields.items()})
+
+
 def lacking(record: InputRecord, names: Iterable[str], text_field: str) -> list[str]:
     return [name for name in names if stored_as(name, text_field) not in record.fields]
 

@@ -17,7 +17,7 @@ from .._layers.memory import keep_few_kernels
 from .._shipped.catalogue import BUNDLED, SHIPPED
 from .batching import with_pauses
 from .english import looks_foreign
-from .fields import lacking, no_such_field, stored_as
+from .fields import lacking, no_such_field, respelt, stored_as
 from .reading import read
 from .record_dates import with_dates
 from .records import InputRecord, Result, Tally
@@ -88,9 +88,12 @@ class Job:
     ) -> Iterator[InputRecord]:
         """Count the named fields that records lack. In CSV, what one lacks they all do."""
         names = dict.fromkeys(filter(None, [*self.keep, self.date_field]))
+        is_csv = source.format == Format.csv
         for record in records:
+            if is_csv and names:
+                record = respelt(record, names)
             for name in lacking(record, names, self.text_field):
-                if source.format == Format.csv:
+                if is_csv:
                     raise InputError(no_such_field(record, name, self.text_field))
                 tally.lacking[name] = tally.lacking.get(name, 0) + 1
             yield record

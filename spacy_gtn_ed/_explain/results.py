@@ -27,7 +27,7 @@ class LabelWeights(_Picture):
     def to_svg(self) -> str:
         return pages.weights_svg(self.weights, self.initial)
 
-    def _tables(self) -> list[tables.Table]:
+    def _tables(self) -> list[tables.Figures]:
         return [tables.weight_table(self.weights, self.initial)]
 
 
@@ -39,11 +39,11 @@ class Explanation(_Picture):
     def to_svg(self) -> str:
         return pages.arcs_svg(self.events, self._by_event())
 
-    def _tables(self) -> list[tables.Table]:
+    def _tables(self) -> list[tables.Figures]:
         made = []
         for event, paths in zip(self.events, self._by_event(), strict=True):
             made += tables.event_tables(event, paths)
-        return made or [tables.Table(tables.NO_EVENTS)]
+        return made or [tables.Figures(tables.NO_EVENTS)]
 
     def _by_event(self) -> list[list[RolePath]]:
         return [

@@ -15,7 +15,7 @@ LEAST_EFFECT = math.log(1.2)
 LEAST_CHANGE = 0.01
 
 
-class Table(NamedTuple):
+class Figures(NamedTuple):
     title: str
     header: Sequence[str] = ()
     rows: Sequence[list[str]] = ()
@@ -70,7 +70,7 @@ def change(event: Event, arc: Arc) -> float:
     return abs(arc.score_relabelled - event.score)
 
 
-def weight_table(weights: Sequence[Weight], initial: float) -> Table:
+def weight_table(weights: Sequence[Weight], initial: float) -> Figures:
     columns, rows = by_label(weights)
     header = [
         c.direction.title()
@@ -78,7 +78,7 @@ def weight_table(weights: Sequence[Weight], initial: float) -> Table:
         else f"{c.direction[0].upper()} {c.hop}/{c.path_length}"
         for c in columns
     ]
-    return Table(
+    return Figures(
         "The learned weight of each dependency label",
         ["Label", *header],
         [[label, *(weight_text(w, initial) for w in row)] for label, row in rows.items()],
@@ -91,11 +91,11 @@ def title(event: Event) -> str:
     return f"{trigger}: {event.label}, score {event.score:.3f}"
 
 
-def event_tables(event: Event, paths: Sequence[RolePath]) -> list[Table]:
+def event_tables(event: Event, paths: Sequence[RolePath]) -> list[Figures]:
     return [event_table(event)] + [path_table(event, paths)] * bool(paths)
 
 
-def event_table(event: Event) -> Table:
+def event_table(event: Event) -> Figures:
     rows = [
         [
             f"{word(event, arc.head)} → {word(event, arc.dependent)}",
@@ -109,10 +109,10 @@ def event_table(event: Event) -> Table:
     ]
     header = ["Arc", "Label", "Odds", "If removed", "New label", "If relabelled"]
     notes = [] if rows else ["No single arc moves this score much.", ""]
-    return Table(title(event), header, rows, notes)
+    return Figures(title(event), header, rows, notes)
 
 
-def path_table(event: Event, paths: Sequence[RolePath]) -> Table:
+def path_table(event: Event, paths: Sequence[RolePath]) -> Figures:
     rows = []
     for path in paths:
         chain = word(event, path.origin) if path.steps else ""
@@ -120,4 +120,4 @@ def path_table(event: Event, paths: Sequence[RolePath]) -> Table:
             arrow = f"-{step.label}→" if step.down else f"←{step.label}-"
             chain += f" {shown(arrow)} {word(event, step.word)}"
         rows.append([shown(path.role), shown(path.text), f"{path.score:.3f}", chain])
-    return Table(f"Arguments of {shown(event.text)}", ["Role", "Text", "Score", "Path"], rows)
+    return Figures(f"Arguments of {shown(event.text)}", ["Role", "Text", "Score", "Path"], rows)

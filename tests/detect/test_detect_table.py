@@ -91,6 +91,11 @@ def test_the_table(detect):
     assert (second["date"], second["url"]) == ("2020-05-08", "-3.5")
 
 
+def test_a_column_is_named_in_any_letter_case(detect):
+    detect("in.csv", "-o", "out.csv", "--date-field", "DATE", "--keep", "Url")
+    assert [read_csv("out.csv")[-1][name] for name in ("date", "Url")] == ["2020-05-08", "-3.5"]
+
+
 def test_python_csv_and_parquet_have_the_same_rows(detect, nlp, monkeypatch):
     monkeypatch.setattr(parquet, "GROUP_CHARACTERS", 1)
     for name in ("out.csv", "out.parquet"):
