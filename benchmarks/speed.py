@@ -1,6 +1,6 @@
 """Time the detector beside spaCy's components, on one thread, in one run.
 
-Speed does not depend on what a network has learned, so all but the bundled model and the
+Speed does not depend on what a network has learned, so all but the shipped models and the
 parser's pipeline are freshly initialized on the corpus.
 """
 
@@ -33,7 +33,7 @@ from spacy_gtn_ed._pipe.component import FACTORY
 from spacy_gtn_ed._pipe.training import load_config
 from tests import dense
 
-from . import accuracy, corpus, peers, saved, systems
+from . import accuracy, corpus, peers, raw_speed, saved, systems
 
 TIMED = ["default", "default-vectors", "model1-k1-gtn", "model1-k3-gtn", "model2-gtn"]
 SLOW = ["minilm", "roberta"]  # Timed on a tenth of the text, and not in training.
@@ -43,23 +43,40 @@ ROUNDS = 3
 def main(
     folder: Annotated[Path, typer.Argument(help="Holds train.spacy, dev.spacy and test.spacy.")],
     words: Annotated[int, typer.Option(help="How much text each system is timed on.")] = 20_000,
+    shipped: Annotated[
+        bool, typer.Option(help="Renew only the shipped models' figures, with a shorter stream.")
+    ] = False,
     gpu_id: int = -1,
     results: Path = saved.RESULTS,
 ) -> None:
     torch.set_num_threads(1)
     select_gpu(gpu_id)
-    part = str(folder / "dev.spacy")
-    articles, sentences = (_first(corpus.examples(part, False, n, 0), words) for n in (0, 1))
-    bundled = spacy.blank("en")
-    bundled.add_pipe(FACTORY)
-    bundled(sentences[0].predicted.copy())
-    report: dict[str, Any] = {"words": sum(map(len, articles)), "cpu": _cpu(), "gpu": None}
+    path = results / ("speed.json" if gpu_id < 0 else "speed-gpu.json")
+    report = json.loads(path.read_bytes()) if shipped and path.exists() else {}
+    articles = _first(corpus.examples(str(folder / "dev.spacy"), False, 0, 0), words)
+    docs = [example.predicted for example in articles]
+    report |= {"words": sum(map(len, docs)), "cpu": _cpu(), "gpu": None}
     if gpu_id >= 0:
         report["gpu"] = torch.cuda.get_device_name(gpu_id)
-    else:  # First, while this process has no freed memory for a child to reuse.
-        report["scaling"] = _scaling(bundled, articles)
-        report["stream_mb"] = _stream(bundled, articles, 500 * words)
-    contestants = dict(_contestants(folder, bundled))
+    else:  # First, while this process has no memory for a child to count or reuse.
+        report["detect_mb"] = raw_speed.peak_megabytes(docs)
+        bundled = spacy.blank("en")
+        bundled.add_pipe(FACTORY)
+        bundled(docs[0].copy())
+        report["scaling"] = _scaling(bundled, docs)
+        report["stream_mb"] = _stream(bundled, docs, (25 if shipped else 500) * words)
+    report["shipped"] = raw_speed.words_a_second(docs, gpu_id)
+    if not shipped:
+        report |= _architectures(folder, articles, words, gpu_id)
+    text = json.dumps(report, indent=1)
+    results.mkdir(parents=True, exist_ok=True)
+    path.write_text(text + "\n")
+    print(text)
+
+
+def _architectures(folder: Path, articles: list[Example], words: int, gpu_id: int) -> dict:
+    sentences = _first(corpus.examples(str(folder / "dev.spacy"), False, 1, 0), words)
+    contestants = dict(_contestants(folder))
     jobs = {}
     for name, (nlp, prepare, trainable) in contestants.items():
         share = 10 if name in SLOW else 1
@@ -68,27 +85,22 @@ def main(
         jobs[name, "latency"] = partial(_one_at_a_time, nlp, prepare, sentences[: 100 // share])
         if trainable:
             jobs[name, "training"] = partial(_train, nlp, folder, words // 2)
-    jobs["network", "articles"] = partial(_network, bundled, articles)
     if gpu_id < 0:
         for form in ("edge-lists", "dense"):
             model = contestants["model1-k1-gtn"][0].get_pipe(FACTORY).model
             jobs[form, "sentences"] = partial(_graph_layer, model, sentences, form == "dense")
     # Each round visits every job, so that a drift in the machine's speed touches all alike.
     rounds = [{key: job() for key, job in jobs.items()} for _ in range(ROUNDS)]
-    report["systems"] = {}
+    timed: dict[str, dict[str, float]] = {}
     for name, kind in jobs:
         best = (min if kind == "latency" else max)(done[name, kind] for done in rounds)
-        report["systems"].setdefault(name, {})[kind] = round(best, 2)
-    report["gflops"] = {str(kind): _gflops(kind) for kind in (torch.float32, torch.bfloat16)}
-    text = json.dumps(report, indent=1)
-    results.mkdir(parents=True, exist_ok=True)
-    (results / ("speed.json" if gpu_id < 0 else "speed-gpu.json")).write_text(text + "\n")
-    print(text)
+        timed.setdefault(name, {})[kind] = round(best, 2)
+    gflops = {str(kind): _gflops(kind) for kind in (torch.float32, torch.bfloat16)}
+    return {"systems": timed, "gflops": gflops}
 
 
-def _contestants(folder: Path, bundled: Language) -> Iterator[tuple[str, tuple]]:
+def _contestants(folder: Path) -> Iterator[tuple[str, tuple]]:
     """Yield a name, with its pipeline, how to make its input, and whether to time training."""
-    yield "bundled", (bundled, Doc.copy, False)
     dev = str(folder / "dev.spacy")
     for name in TIMED + SLOW:
         system = systems.OURS[name]
@@ -105,8 +117,7 @@ def _contestants(folder: Path, bundled: Language) -> Iterator[tuple[str, tuple]]
         config["corpora"]["train"]["path"] = dev
         nlp = init_nlp(config)
         yield name, (nlp, partial(corpus.bare, nlp), True)
-    whole, ner = spacy.load("en_core_web_sm"), spacy.load("en_core_web_sm", enable="ner")
-    yield "sm", (whole, lambda doc: doc.text, False)
+    ner = spacy.load("en_core_web_sm", enable="ner")
     yield "sm-ner", (ner, partial(corpus.bare, ner), False)
 
 
@@ -145,13 +156,6 @@ def _train(nlp: Language, folder: Path, words: int) -> float:
     return sum(map(len, examples)) / seconds
 
 
-def _network(nlp: Language, examples: list[Example]) -> float:
-    """From Docs to token scores, without decoding or writing spans."""
-    model, size = nlp.get_pipe(FACTORY).model, 10**6 if torch.cuda.is_initialized() else 3000
-    batches = list(minibatch_by_words([example.predicted for example in examples], size))
-    return sum(map(len, examples)) / _seconds(lambda: [model.predict(docs) for docs in batches])
-
-
 @torch.no_grad()
 def _graph_layer(model: Any, examples: list[Example], as_matrices: bool) -> float:
     """Model I's graph layer alone: ours, or the dense transcription that the tests check it by."""
@@ -179,9 +183,8 @@ def _graph_layer(model: Any, examples: list[Example], as_matrices: bool) -> floa
     return len(states) / seconds
 
 
-def _scaling(nlp: Language, examples: list[Example]) -> dict[str, dict[str, float]]:
+def _scaling(nlp: Language, docs: list[Doc]) -> dict[str, dict[str, float]]:
     """Seconds and added peak memory for an input, and for ten times as much."""
-    docs = [example.predicted for example in examples]
     words = [token.text for doc in docs for token in doc]
 
     def sentence(n: int) -> list[Doc]:
@@ -195,15 +198,17 @@ def _scaling(nlp: Language, examples: list[Example]) -> dict[str, dict[str, floa
     }
     report = {}
     for name, make in shapes.items():
-        (short, _), (long, memory) = (_in_child(nlp, make(times)) for times in (1, 10))
+        (short, _), (long, memory) = (
+            _in_child(nlp, make(n), tries) for n, tries in ((1, ROUNDS), (10, 1))
+        )
         report[name] = {"ratio": round(long / short, 1), "peak_mb": round(memory)}
     return report
 
 
-def _in_child(nlp: Language, docs: list[Doc]) -> tuple[float, float]:
+def _in_child(nlp: Language, docs: list[Doc], tries: int) -> tuple[float, float]:
     def measure() -> None:
         before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        seconds = min(_seconds(lambda: list(nlp.pipe(docs))) for _ in range(ROUNDS))
+        seconds = min(_seconds(lambda: list(nlp.pipe(docs))) for _ in range(tries))
         queue.put((seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024))
 
     context = multiprocessing.get_context("fork")
@@ -212,9 +217,9 @@ def _in_child(nlp: Language, docs: list[Doc]) -> tuple[float, float]:
     return queue.get(timeout=600)
 
 
-def _stream(nlp: Language, examples: list[Example], words: int) -> dict[int, int]:
+def _stream(nlp: Language, articles: list[Doc], words: int) -> dict[int, int]:
     """The resident memory after each fifth of a long stream of parsed Docs."""
-    docs = nlp.pipe(example.predicted.copy() for example in cycle(examples))
+    docs = nlp.pipe(doc.copy() for doc in cycle(articles))
     samples: dict[int, int] = {}
     done = 0
     while done < words:

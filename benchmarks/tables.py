@@ -34,7 +34,6 @@ _TUNED = ("phee", "casie")
 _T_95 = {2: 12.706, 3: 4.303, 4: 3.182, 5: 2.776}  # Student's t, by the number of seeds.
 _TABLE = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _TIMED = {
-    "bundled": "Bundled model",
     "default": "Default",
     "default-vectors": "Default + vectors",
     "model1-k1-gtn": "Model I",
@@ -45,7 +44,14 @@ _TIMED = {
     "ner": "ner",
     "spancat": "spancat",
     "sm-ner": "`ner` of `en_core_web_sm`",
-    "sm": "All of `en_core_web_sm`",
+}
+_SHIPPED = {  # Each with the row that it is compared with.
+    "sm": ("All of `en_core_web_sm`", "Text", "sm"),
+    "detect": ("`gtn-ed detect`", "Text", "sm"),
+    "load": ("`load()`, with entities and lemmas", "Text", "sm"),
+    "accurate": ("`gtn-ed detect --model accurate`", "Text", "sm"),
+    "ner": ("`ner` of `en_core_web_sm`", "Parsed Docs", "ner"),
+    "component": ("The bundled component", "Parsed Docs", "ner"),
 }
 
 
@@ -175,9 +181,22 @@ def whole_event_tables(results: Results) -> dict[str, str]:
     }
 
 
+def shipped_speed_table(speed: dict[str, Any]) -> str:
+    rates = speed.get("shipped", {})
+
+    def row(name: str, title: str, source: str, base: str) -> list[str]:
+        if not rates:
+            return [title, source, "not run", "", ""]
+        memory = f"{speed['detect_mb']:,} MB" if name == "detect" else ""
+        return [title, source, f"{rates[name]:,}", f"{rates[name] / rates[base]:.2f}", memory]
+
+    header = ["", "From", "Words a second", "Times spaCy's", "Peak memory"]
+    return table(header, (row(name, *rest) for name, rest in _SHIPPED.items()), words=2)
+
+
 def speed_tables(speed: dict[str, Any]) -> dict[str, str]:
     timed = speed["systems"]
-    ner, bundled = timed["sm-ner"]["articles"], timed["bundled"]["articles"]
+    ner = timed["sm-ner"]["articles"]
     rows = (
         [
             f"spaCy `{title}`" if name in systems.PEERS else title,
@@ -194,21 +213,19 @@ def speed_tables(speed: dict[str, Any]) -> dict[str, str]:
     words = {"docs": speed["words"], "doc": speed["words"], "sentence": speed["words"] // 10}
     training = timed["default"]["training"] / timed["ner"]["training"]
     rates = {
-        "Bundled model, without decoding and span writing": timed["network"]["articles"],
         "Model I's graph layer alone, on edge lists": timed["edge-lists"]["sentences"],
         "The same, as the tests' dense float64 reference": timed["dense"]["sentences"],
     }
-    added = timed["sm"]["articles"] / bundled
     facts = [
-        ["Time that the bundled model adds to `en_core_web_sm`", f"{added:.1%}"],
         ["Default's training speed over `ner`'s", f"{training:.1f} times"],
         *([what, f"{rate:,.0f} words/s"] for what, rate in rates.items()),
     ]
     return {
+        "speed-shipped": shipped_speed_table(speed),
         "speed": table(header, rows),
         "speed-facts": table(["", "Measured"], facts),
         "stream": table(
-            ["Words so far", *(f"{int(done) / 1e6:.0f} million" for done in speed["stream_mb"])],
+            ["Words so far", *(f"{round(int(done), -4):,}" for done in speed["stream_mb"])],
             [["Resident memory", *(f"{mb:,} MB" for mb in speed["stream_mb"].values())]],
         ),
         "scaling": table(

@@ -9,14 +9,15 @@ from .records import InputRecord
 
 BATCH_CHARACTERS = 25_000
 PIECE_CHARACTERS = 100_000
+CLEAN_PIECE_CHARACTERS = 50_000  # Its paragraphs end sentences anyway, so a cut costs less.
 
 _RECORD_COST = 50  # In characters, so that empty records fill a batch too.
 _READ_AHEAD = 256
-# Best first. Each ends after a whole run of spaces, where the tokenizer would cut as well.
-_BREAKS = [
+# Each ends after a whole run of spaces, where the tokenizer would cut as well.
+_BLANK_LINE, _SENTENCE, _LINE, _WORD = (
     re.compile(rf"(?s:.*){before}\s(?=\S)")
     for before in (r"\n[^\S\n]*(?=\n)", r"[.!?][\"'”’)]?\s?", r"(?=\n)", "")
-]
+)
 
 
 def batches(records: Iterable[InputRecord | None]) -> Iterator[list[InputRecord]]:
@@ -56,12 +57,13 @@ def with_pauses(records: Iterable[InputRecord]) -> Iterator[InputRecord | None]:
         raise item
 
 
-def pieces(text: str, limit: int) -> Iterator[tuple[int, str]]:
+def pieces(text: str, limit: int, *, is_clean: bool = False) -> Iterator[tuple[int, str]]:
     """Cut a text, between paragraphs or sentences if possible. Yield each piece and its offset."""
+    breaks = _LINE if is_clean else _BLANK_LINE, _SENTENCE, _LINE, _WORD
     start = 0
     while len(text) - start > limit:
         low, high = start + limit // 2, start + limit
-        matches = (pattern.match(text, low, high + 1) for pattern in _BREAKS)
+        matches = (pattern.match(text, low, high + 1) for pattern in breaks)
         end = next((match.end() for match in matches if match), high)
         yield start, text[start:end]
         start = end

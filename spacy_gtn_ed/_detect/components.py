@@ -1,4 +1,4 @@
-"""Which of a pipeline's components the events depend on."""
+"""Which of a pipeline's components the events depend on, and running no more than those."""
 
 import re
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .._events import EVENTS
+from .._layers.products import multiply_with_torch
 from .._pipe.component import FACTORY
 from .._pipe.scraped import CLEAN, RESTORE
 
@@ -58,6 +59,11 @@ def take_over_cleaning(nlp: Language) -> bool:
     for name in names:
         nlp.disable_pipe(name)
     return True
+
+
+def speed_up(nlp: Language) -> None:
+    for name in _named(nlp, "tok2vec", "tagger", "parser", "ner"):
+        multiply_with_torch(nlp.get_pipe(name).model)  # type: ignore[attr-defined]
 
 
 def trim(nlp: Language) -> None:

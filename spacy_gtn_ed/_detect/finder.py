@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import accumulate, chain, groupby
 
 from spacy.language import Language
@@ -20,8 +21,15 @@ from .._pipe.choosing import ALL, named_types
 from .._pipe.component import EventDetector
 from .._pipe.scraped import clean_doc, restore, restore_events
 from .._pipe.view import write_events
-from .batching import PIECE_CHARACTERS, batches, pieces
-from .components import already_done, events_key, take_over_cleaning, trigger_sources, trim
+from .batching import CLEAN_PIECE_CHARACTERS, PIECE_CHARACTERS, batches, pieces
+from .components import (
+    already_done,
+    events_key,
+    speed_up,
+    take_over_cleaning,
+    trigger_sources,
+    trim,
+)
 from .records import InputRecord, Result
 
 # The first words stay in the vocabulary, since the tokenizer caches nothing in a memory zone.
@@ -69,9 +77,11 @@ class Finder:
         self._make_doc = clean_doc if self._cleans else make_doc
         if trimmed and not keep_docs:
             trim(nlp)
+        speed_up(nlp)
         self._since_return = 0
         self._max_strings = len(nlp.vocab.strings) + WARM_STRINGS
-        self._max_characters = min(nlp.max_length, PIECE_CHARACTERS)
+        limit = min(nlp.max_length, CLEAN_PIECE_CHARACTERS if self._cleans else PIECE_CHARACTERS)
+        self._pieces = partial(pieces, limit=limit, is_clean=self._cleans)
 
     def find(self, records: Iterable[InputRecord | None]) -> Iterator[list[Result]]:
         """Yield the results in order, a batch at a time."""
@@ -92,7 +102,7 @@ class Finder:
 
     def _find_by_piece(self, record: InputRecord, cleaned: Cleaned) -> Result:
         events = []
-        for offset, text in pieces(cleaned.text, self._max_characters):
+        for offset, text in self._pieces(cleaned.text):
             with self._forgetting_words():
                 doc = self._nlp(self._make_doc(self._nlp, text))
                 events += self._wanted(doc, offset)
@@ -101,13 +111,15 @@ class Finder:
     def _annotate(self, batch: list[InputRecord], texts: list[Cleaned]) -> Iterator[Doc]:
         nlp = self._nlp
         parts = list(map(self._docs_of, batch, texts))
+        # Only a long text, which is alone in its batch, is too much to take at once. The parser
+        # steps through a quarter of `size` Docs together, and the more the faster.
+        size = 1 if len(batch) == 1 else 4 * len(batch)
         annotated = (
             doc
             for done, run in groupby(
                 (pair for part in parts for pair in part), key=lambda pair: pair[1]
             )
-            # Only a long text, which is alone in its batch, is too much to take at once.
-            for doc in nlp.pipe([doc for doc, _ in run], disable=done, batch_size=len(batch))
+            for doc in nlp.pipe([doc for doc, _ in run], disable=done, batch_size=size)
         )
         for part in parts:
             docs = [next(annotated) for _ in part]
@@ -116,7 +128,7 @@ class Finder:
     def _docs_of(self, record: InputRecord, cleaned: Cleaned) -> list[tuple[Doc, tuple[str, ...]]]:
         """The record's pieces, each with the components that must not run on it."""
         if record.doc is None:
-            cut = pieces(cleaned.text, self._max_characters)
+            cut = self._pieces(cleaned.text)
             return [(self._make_doc(self._nlp, text), ()) for _, text in cut]
         # Word vectors and lexical features come from a Doc's vocabulary: use the pipeline's.
         doc = Doc(self._nlp.vocab).from_bytes(record.doc.to_bytes(exclude=["tensor"]))

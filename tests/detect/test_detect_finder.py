@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 
 from spacy_gtn_ed._detect import finder as finder_module
 from spacy_gtn_ed._detect.batching import BATCH_CHARACTERS, batches, pieces, with_pauses
-from spacy_gtn_ed._detect.components import already_done, trim
+from spacy_gtn_ed._detect.components import already_done, speed_up, trim
 from spacy_gtn_ed._detect.finder import Finder
 from spacy_gtn_ed._detect.records import InputRecord
 from spacy_gtn_ed._events import EventMention, Mention, set_events
@@ -85,10 +85,11 @@ def test_a_pipeline_that_forgets_words_finds_what_the_whole_one_does(whole, monk
         assert_same(result, expected)
 
 
-def test_trimming_leaves_the_tags_and_the_parse_as_they_were(whole):
+def test_trimming_and_speeding_up_leave_the_tags_and_the_parse_as_they_were(whole):
     nlp = spacy.load("en_core_web_sm")
     nlp.add_pipe("gtn_event_detector", config={"model": {"encoder": {"features": ["tag"]}}})
     trim(nlp)
+    speed_up(nlp)
     nlp.disable_pipe("gtn_event_detector")
     assert "lemmatizer" not in nlp.pipe_names
     assert len(nlp.get_pipe("attribute_ruler").patterns) == 2
@@ -201,6 +202,7 @@ def test_pieces_cover_the_text(text, limit):
 def test_pieces_end_with_a_paragraph_or_else_a_sentence():
     assert next(pieces("One two three.\n\nFour. Five six", 26))[1] == "One two three.\n\n"
     assert next(pieces("One two three. Four\nfive six seven", 26))[1] == "One two three. "
+    assert next(pieces("One two three\nDr. Five six seven", 26, is_clean=True))[1].endswith("\n")
 
 
 def test_batches_are_bounded_by_characters_even_for_empty_texts():

@@ -1,0 +1,106 @@
+"""Time the shipped models from raw text beside `en_core_web_sm`, through the code that users run.
+
+The systems take turns on each part of the text, and none sees a part twice, so a drift in the
+machine's speed touches all alike and no cache knows the words to come.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import spacy
+from spacy.tokens import Doc
+from spacy.training.batchers import minibatch_by_words
+
+import spacy_gtn_ed
+from spacy_gtn_ed._cli.detect import _load
+from spacy_gtn_ed._detect.job import Job
+from spacy_gtn_ed._detect.records import Tally
+from spacy_gtn_ed._detect.sources import list_sources
+from spacy_gtn_ed._detect.writing import save
+from spacy_gtn_ed._pipe.component import FACTORY
+from spacy_gtn_ed._pipe.loading import DEFAULT_PIPELINE
+
+from .archive import ONE_THREAD
+
+PARTS = 3
+ACCURATE_SHARE = 15  # It reads one article in this many.
+
+System = Callable[[list[Doc]], Callable[[], Any]]  # Prepares its input, and returns the work.
+
+
+def peak_megabytes(docs: list[Doc]) -> int:
+    """Of the command, on the articles and then on all of them as one record."""
+    texts = [doc.text for doc in docs]
+    with TemporaryDirectory() as scratch:
+        source = _write([*texts, "\n\n".join(texts)], Path(scratch))
+        command = [sys.executable, "-m", "spacy_gtn_ed", "detect", source]
+        process = subprocess.Popen(command, env=os.environ | ONE_THREAD, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("detect failed.")
+    return round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+def words_a_second(docs: list[Doc], gpu_id: int) -> dict[str, int]:
+    """The first Doc only warms each system up."""
+    whole, ours = spacy.load(DEFAULT_PIPELINE), spacy_gtn_ed.load()
+    parser = spacy.load(DEFAULT_PIPELINE)
+
+    def from_text(nlp: Any, part: list[Doc]) -> Callable[[], Any]:
+        return partial(list, nlp.pipe([doc.text for doc in part]))
+
+    def from_parse(component: Any, part: list[Doc]) -> Callable[[], Any]:
+        parsed = list(parser.pipe((doc.text for doc in part), disable=["ner"]))
+        return partial(list, component.pipe(parsed, batch_size=parser.batch_size))
+
+    with TemporaryDirectory() as scratch:
+        systems: dict[str, System] = {
+            "sm": partial(from_text, whole),
+            "detect": _detect(DEFAULT_PIPELINE, gpu_id, Path(scratch)),
+            "load": partial(from_text, ours),
+            "ner": partial(from_parse, parser.get_pipe("ner")),
+            "component": partial(from_parse, ours.get_pipe(FACTORY)),
+            "accurate": _detect("accurate", gpu_id, Path(scratch)),
+        }
+        clock = time.process_time if gpu_id < 0 else time.perf_counter
+        for system in systems.values():
+            system(docs[:1])()
+        words: Counter[str] = Counter()
+        seconds: Counter[str] = Counter()
+        for part in minibatch_by_words(docs[1:], sum(map(len, docs)) // PARTS):
+            for name, system in systems.items():
+                own = part[:: ACCURATE_SHARE if name == "accurate" else 1]
+                work = system(own)
+                started = clock()
+                work()
+                seconds[name] += clock() - started
+                words[name] += sum(map(len, own))
+    return {name: round(words[name] / seconds[name]) for name in systems}
+
+
+def _detect(model: str, gpu_id: int, scratch: Path) -> System:
+    """From a file of JSON lines to another."""
+    job = Job(_load, model, gpu_id, types=("all",))
+    finder = job.finder()
+
+    def prepare(part: list[Doc]) -> Callable[[], Any]:
+        sources = list_sources([_write([doc.text for doc in part], scratch)], None, print)
+        batches = job.run(finder, sources, Tally(), print)
+        return partial(save, batches, scratch / "events.jsonl", job.table(finder))
+
+    return prepare
+
+
+def _write(texts: list[str], folder: Path) -> Path:
+    path = folder / "texts.jsonl"
+    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    return path
