@@ -4,6 +4,7 @@ from pathlib import Path
 
 import spacy
 import torch
+from spacy.tokens.underscore import Underscore
 from thinc.api import ArgsKwargs, PyTorchShim
 
 from spacy_gtn_ed import _internals
@@ -25,6 +26,16 @@ def test_a_span_group_remembers_its_characters():
         retokenizer.merge(doc[:2])
     label = doc.vocab.strings["label"]
     assert _internals.packed_spans(doc.spans["key"]) == [(0, 0, label, 2, 3, 8, 13)]
+
+
+def test_a_stand_in_takes_over_extensions_and_context(monkeypatch):
+    for kind in ("token", "span"):
+        monkeypatch.setattr(Underscore, f"{kind}_extensions", {"note": (None, None, None, None)})
+    nlp = spacy.blank("xx")
+    old, new = nlp("one two"), nlp("so one two")
+    old[1]._.note, old[:2]._.note, old._context = "word", "pair", 7
+    _internals.carry_over(old, new, lambda start, end: (start + 3, end + 3))
+    assert (new[2]._.note, new[1:]._.note, new._context) == ("word", "pair", 7)
 
 
 def test_thincs_shim_runs_the_module_that_we_give_it():

@@ -86,7 +86,7 @@ def _account(
     for argument in event.arguments or ():
         if (phrase := wording.phrase(argument)).words:
             roles[plain_role(argument.label)].append(phrase)
-    stem = wording.text[event.start : event.end][:4].casefold()
+    stem = wording.plain(event)[:4].casefold()
     return _Account(dict(roles), date, stem, wording.phrase(event).points_back, is_headline)
 
 

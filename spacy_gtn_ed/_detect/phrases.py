@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .._events import Mention
+from .._io.cleaning import Cleaned
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*(?:'s(?= ))?")  # "Orr's son" is not Orr.
 _EMPTY_WORDS = """
@@ -38,8 +39,11 @@ class Wording:
     def __init__(self, text: str) -> None:
         self.text = text
 
+    def plain(self, mention: Mention) -> str:
+        return Cleaned(self.text[mention.start : mention.end]).text
+
     def phrase(self, mention: Mention) -> Phrase:
-        words = _WORD.findall(self.text[mention.start : mention.end].replace("’", "'"))
+        words = _WORD.findall(self.plain(mention).replace("’", "'"))
         words = [w for w in words if w.lower() not in _EMPTY or (w.isupper() and w[1:])]  # US.
         last = words[-1] if words else ""
         # "Police" may only open a sentence.

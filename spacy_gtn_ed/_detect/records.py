@@ -7,6 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._events import EventMention, Events, Mention, overlapping
+from .._io.cleaning import Cleaned
 from .dates import event_date
 from .phrases import plain_role
 
@@ -59,10 +60,9 @@ class Result(NamedTuple):
         text, published = self.record.text, self.record.published
         if not (times := [a for a in event.arguments or () if plain_role(a.label) == "time"]):
             return None
-        sentence = text[slice(*event.sentence)] if event.sentence else None
-        found = (
-            event_date(text[a.start : a.end], published, event.status, sentence) for a in times
-        )
+        sentence = Cleaned(text[slice(*event.sentence)]).text if event.sentence else None
+        phrases = (Cleaned(text[a.start : a.end]).text for a in times)
+        found = (event_date(phrase, published, event.status, sentence) for phrase in phrases)
         dates = sorted(filter(None, found), key=len)
         return dates[-1] if dates and all(map(dates[-1].startswith, dates)) else None
 

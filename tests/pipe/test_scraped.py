@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 
 import spacy_gtn_ed
 from spacy_gtn_ed._detect.finder import Finder
-from spacy_gtn_ed._detect.records import InputRecord
+from spacy_gtn_ed._detect.records import InputRecord, Result
 from spacy_gtn_ed._events import EventMention, Mention, get_events, set_events
 from spacy_gtn_ed._io.cleaning import Cleaned
 from spacy_gtn_ed._pipe.scraped import RESTORE, read_as_clean
@@ -143,6 +143,12 @@ def test_a_text_is_cleaned_before_it_is_cut():
     text = "<p>They met</p><!-- they met not --><p>and <a href='a met b'>met</a> again</p>"
     [result] = find(Finder(nlp), text)
     assert [e.start for e in result.events] == [text.index("met"), text.rindex("met")]
+
+
+def test_a_date_is_read_through_markup():
+    text = "met on 5&nbsp;<b>May</b> 2020"
+    event = EventMention(0, 3, "X", arguments=(Mention(7, len(text), "time"),))
+    assert Result(InputRecord({"text": text}, ""), [event]).date_of(event) == "2020-05-05"
 
 
 def test_what_a_users_component_adds_to_the_clean_text_is_kept():
