@@ -1,68 +1,87 @@
-"""The steps that turn a transformer teacher into the bundled model."""
+"""The steps that turn a trained pipeline into a shipped model, and a teacher into a corpus."""
 
 import json
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 import safetensors.torch
 import spacy
+import srsly
 import typer
-from spacy.tokens import DocBin, Span
+from spacy.tokens import DocBin
 from torch import Tensor
 
-from spacy_gtn_ed._corpus.store import read_docs
-from spacy_gtn_ed._events import EVENTS
+import spacy_gtn_ed
+from spacy_gtn_ed._events import get_events, set_events
 from spacy_gtn_ed._io.atomic import atomic_file, atomic_folder
 from spacy_gtn_ed._layers.shim import ROW_SCALES
+from spacy_gtn_ed._layers.transformer_shim import ADAPTERS
+from spacy_gtn_ed._pipe import saving
+from spacy_gtn_ed._pipe.arguments import Labels
 from spacy_gtn_ed._pipe.component import FACTORY
-from spacy_gtn_ed._scoring.predicting import predict
-from spacy_gtn_ed._shipped.catalogue import BUNDLED, checksum
+from spacy_gtn_ed._shipped.catalogue import BUNDLED, SHIPPED, checksum
+
+from .scheme import ACE_TYPES
+
+PART = 1000  # Sentences in a file.
 
 app = typer.Typer(add_completion=False)
 
 
 @app.command()
-def label(teacher: Path, output: Path, corpora: list[Path]) -> None:
-    """Give the corpora's text the teacher's triggers, in place of their own."""
-    nlp = spacy.load(teacher)
-    docs = [doc for path in corpora for doc in read_docs(path, nlp.vocab)]
-    for doc, labelled in zip(docs, predict(nlp, docs, "corpus_parse"), strict=True):
-        doc.spans.clear()
-        doc.spans[EVENTS] = [
-            Span(doc, span.start, span.end, span.label_) for span in labelled.spans[EVENTS]
-        ]
-    with atomic_file(output) as path:
-        DocBin(docs=docs, store_user_data=True).to_disk(path)
-    print(f"{sum(len(doc.spans[EVENTS]) for doc in docs)} triggers in {sum(map(len, docs))} tokens")
+def label(
+    text: Annotated[Path, typer.Argument(help="One sentence on each line.")],
+    output: Path,
+    worker: Annotated[int, typer.Option(help="Which of the workers this is, from 0.")] = 0,
+    workers: int = 1,
+    gpu_id: int = -1,
+) -> None:
+    """Have the accurate model label sentences, into the files that a folder still lacks."""
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
+    quick = {"model": {"encoder": {"transformer": {"bfloat16": True}}}}
+    nlp, lines = spacy_gtn_ed.load("accurate", config=quick), text.read_text("utf-8").splitlines()
+    output.mkdir(parents=True, exist_ok=True)
+    for start in range(worker * PART, len(lines), workers * PART):
+        if (path := output / f"{start:07}.spacy").exists():
+            continue
+        part = sorted(lines[start : start + PART], key=len)  # Like lengths need little padding.
+        docs = list(nlp.pipe(part, disable=["ner", "lemmatizer", "attribute_ruler"]))
+        for doc in docs:
+            set_events(doc, get_events(doc), scored=False)
+        with atomic_file(path) as scratch:
+            DocBin(docs=docs).to_disk(scratch)
+        print(f"{path}: {sum(len(doc.spans['events']) for doc in docs)} events", flush=True)
 
 
 @app.command()
-def merge(output: Path, corpora: list[Path]) -> None:
-    """Join corpora. One that is named twice counts twice."""
-    merged = DocBin(store_user_data=True)
-    for path in corpora:
-        merged.merge(DocBin(store_user_data=True).from_disk(path))
-    with atomic_file(output) as path:
-        merged.to_disk(path)
-
-
-@app.command()
-def export(student: Path) -> None:
-    """Ship the student's detector with smaller numbers, which load as float32."""
-    output = BUNDLED.folder / "weights"
-    with atomic_folder(output) as folder:
-        for path in (student / FACTORY).iterdir():
-            data = path.read_bytes()
-            if path.suffix == ".safetensors":
-                data = safetensors.torch.save(dict(_shrink(safetensors.torch.load(data))))
-            (folder / path.name).write_bytes(data)
-    files = {path.name: path.read_bytes() for path in output.iterdir()}
+def export(name: Annotated[str, typer.Argument(help="bundled or accurate")], trained: Path) -> None:
+    """Ship a pipeline's detector with smaller numbers, and without its pretrained encoder."""
+    shipped, files = SHIPPED[name], {p.name: p.read_bytes() for p in (trained / FACTORY).iterdir()}
+    saved = json.loads(files.pop("cfg"))
+    ours = [label for label in saved["labels"] if label.partition(":")[2] not in ACE_TYPES]
+    labels = Labels(saved["labels"], saved["roles"], saved["statuses"], ours * (shipped is BUNDLED))
+    record = srsly.msgpack_loads(files.pop("model"))
+    for shims in filter(None, record["shims"]):
+        adapters = _smaller(srsly.msgpack_loads(shims[0])[ADAPTERS])
+        shims[0] = srsly.msgpack_dumps({ADAPTERS: adapters})
+    files = {file: _smaller(data) for file, data in files.items()}
+    files["model"] = srsly.msgpack_dumps(record)
+    files["cfg"] = saving.describe(files, labels)
+    with atomic_folder(shipped.folder / "weights") as folder:
+        for file, data in files.items():
+            (folder / file).write_bytes(data)
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
-    built = {"types": json.loads(files["cfg"])["labels"], "sha256": checksum(files)}
-    manifest = json.dumps(BUNDLED.manifest | built | {"commit": commit}, indent=2)
-    (BUNDLED.folder / "manifest.json").write_text(manifest + "\n", encoding="utf-8")
-    print(f"{sum(path.stat().st_size for path in output.iterdir()) / 1e6:.1f} MB in {output}")
+    built = labels._asdict() | {"sha256": checksum(files), "commit": commit}
+    manifest = json.dumps(shipped.manifest | built, indent=2)
+    (shipped.folder / "manifest.json").write_text(manifest + "\n", encoding="utf-8")
+    print(f"{sum(map(len, files.values())) / 1e6:.1f} MB in {shipped.folder}")
+
+
+def _smaller(data: bytes) -> bytes:
+    return safetensors.torch.save(dict(_shrink(safetensors.torch.load(data))))
 
 
 def _shrink(tensors: dict[str, Tensor]) -> Iterator[tuple[str, Tensor]]:

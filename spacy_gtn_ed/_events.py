@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -100,31 +101,50 @@ def set_events(
     import numpy
 
     events = list(events)
-    doc.spans[key] = [span_of(doc, event) for event in events]
-    if scored and None not in (scores := [event.score for event in events]):
+    doc.spans[key] = spans = _spans_of(doc, events)
+    scores = [event.score for event in events]
+    if scored and None not in scores:
         doc.spans[key].attrs["scores"] = stored = numpy.array(scores, dtype="float32")
-        pairs = zip(events, stored.tolist(), strict=True)
-        events = [replace(event, score=score) for event, score in pairs if _has_details(event)]
+        _store_details(doc, key, zip(events, spans, stored.tolist(), strict=True))
     else:
-        events = [replace(event, score=None) for event in events if _has_details(event)]
-    set_details(doc, events, key)
+        _store_details(doc, key, zip(events, spans, repeat(None)))
 
 
 def set_details(doc: "Doc", events: Events, key: str) -> None:
     """Replace the statuses and arguments that go with a span group."""
+    scores = [event.score for event in events]
+    _store_details(doc, key, zip(events, _spans_of(doc, events), scores, strict=True))
+
+
+def _store_details(
+    doc: "Doc", key: str, events: Iterable[tuple[EventMention, "Span", float | None]]
+) -> None:
     rows = []
-    for event in filter(_has_details, events):
-        span, score = span_of(doc, event), [event.score] * (event.score is not None)
+    for event, span, score in events:
+        if event.status is None and event.arguments is None:
+            continue
         found = event.arguments and [(a.start, a.end, a.label, a.score) for a in event.arguments]
-        rows.append((span.start_char, span.end_char, event.label, event.status, found, *score))
+        row = span.start_char, span.end_char, event.label, event.status, found
+        rows.append(row if score is None else (*row, score))
     doc.spans.pop(key + DETAILS, None)
     if rows:
         doc.spans[key + DETAILS] = []
         doc.spans[key + DETAILS].attrs["events"] = rows
 
 
-def _has_details(event: EventMention) -> bool:
-    return event.status is not None or event.arguments is not None
+def _spans_of(doc: "Doc", events: Events) -> list["Span"]:
+    """`Doc.char_span` is slow, and only an event that splits a token needs it."""
+    from spacy.tokens import Span
+
+    if not events:
+        return []
+    index, length = doc.to_array(["IDX", "LENGTH"]).T  # type: ignore[list-item]
+    starts, ends, spans = index.tolist(), (index + length).tolist(), []
+    for event in events:
+        a, b = bisect_left(starts, event.start), bisect_right(ends, event.end)
+        is_whole = a < b and (starts[a], ends[b - 1]) == (event.start, event.end)
+        spans.append(Span(doc, a, b, event.label) if is_whole else span_of(doc, event))
+    return spans
 
 
 def span_of(doc: "Doc", mention: Mention) -> "Span":

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from .._events import EVENTS
 from .._layers.products import multiply_with_torch
+from .._layers.shim import shim_of
 from .._pipe.component import FACTORY
 from .._pipe.scraped import CLEAN, RESTORE
 
@@ -76,9 +77,10 @@ def trim(nlp: Language) -> None:
     for name in _named(nlp, FACTORY):
         if (read := _features(settings[name]["model"])) is None:
             return
-        features |= read
+        features |= read and read & _weights_for(nlp.get_pipe(name))
     rulers: list[Any] = [nlp.get_pipe(name) for name in _named(nlp, "attribute_ruler")]
-    models = [settings[name].get("model") for name in nlp.pipe_names]
+    others = set(nlp.pipe_names).difference(_named(nlp, FACTORY))
+    models = [features, *(settings[name].get("model") for name in others)]
     mentioned = str(models + [ruler.patterns for ruler in rulers])
     if "entity" not in features and not _ENTITIES.search(mentioned):
         for name in _named(nlp, "ner"):
@@ -121,6 +123,11 @@ def _features(model: Mapping[str, Any]) -> set[str] | None:
     parts = (model, encoder)
     is_known = all(part.get("@architectures", "").startswith(_OUR_NETWORKS) for part in parts)
     return set(encoder.get("features", ())) if is_known else None
+
+
+def _weights_for(detector: Any) -> set[str]:
+    """The features that a BiLSTM has weights for. The bundled one has none for some."""
+    return set(shim_of(detector._predictor().model.get_ref("encoder")).tables)
 
 
 def _named(nlp: Language, *factories: str) -> list[str]:

@@ -70,10 +70,24 @@ def build_path_arguments_v2(
 def start(model: Model, detector: Model, allowed: numpy.ndarray, n_statuses: int) -> None:
     """Start new weights. `allowed`, (types + 1, roles), marks the roles that each type may have."""
     tables = shim_of(detector).tables
-    slots = numpy.argsort(~allowed, axis=1, kind="stable")
-    slots = numpy.where(numpy.take_along_axis(allowed, slots, 1), slots, NO_ROLE)
     sizes = numpy.array([tables["sizes"][0], n_statuses])
-    shim_of(model).build({"deps": tables["deps"].copy(), "sizes": sizes, "slots": slots})
+    shim_of(model).build({"deps": tables["deps"].copy(), "sizes": sizes, "slots": _slots(allowed)})
+
+
+def grow(model: Model, seen: numpy.ndarray) -> None:
+    """Give a trained model more types, with any role. Old types gain the roles in `seen`."""
+    shim, allowed = shim_of(model), numpy.ones_like(seen)
+    old = shim.tables["slots"][:-1]
+    had = (old[:, :, None] == numpy.arange(seen.shape[1])).any(1)
+    allowed[: len(old)] = had | seen[: len(old)]
+    state = shim.module.with_more_types(len(seen) - 1 - len(old))
+    shim.build(shim.tables | {"slots": _slots(allowed)})
+    shim.module.load_state_dict(state)
+
+
+def _slots(allowed: numpy.ndarray) -> numpy.ndarray:
+    slots = numpy.argsort(~allowed, axis=1, kind="stable")
+    return numpy.where(numpy.take_along_axis(allowed, slots, 1), slots, NO_ROLE)
 
 
 def _make_module(width: int, path: Path, tables: Tables) -> ArgumentTagger:

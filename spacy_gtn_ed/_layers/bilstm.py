@@ -67,8 +67,16 @@ def build_bilstm(
     )
 
 
+def _read(names: list[str], tables: Tables) -> list[str]:
+    """Weights may do without some of the features, as the bundled ones do."""
+    return [name for name in names if name in tables]
+
+
 def _make_module(names: list[str], make: Callable, tables: Tables) -> BiLSTMEncoder:
-    return make({name: len(tables[name]) + 1 for name in names}, int(tables["vector_width"][0]))
+    return make(
+        {name: len(tables[name]) + 1 for name in _read(names, tables)},
+        int(tables["vector_width"][0]),
+    )
 
 
 def _fit(
@@ -102,7 +110,7 @@ def _grow(names: list[str], model: Model, docs: list[Doc]) -> None:
     """Add the Docs' keys to trained tables. Each starts as the unknown key that it was."""
     shim = shim_of(model)
     tables, state = dict(shim.tables), shim.module.state_dict()
-    for name, keys in _vocabularies(names, docs).items():
+    for name, keys in _vocabularies(_read(names, tables), docs).items():
         tables[name] = numpy.union1d(shim.tables[name], keys)
         old_rows = [UNKNOWN, *_rows(shim.tables[name], tables[name]).tolist()]
         state[f"tables.{name}.weight"] = state[f"tables.{name}.weight"][old_rows]
@@ -123,7 +131,7 @@ def _forward(
     names: list[str], model: Model, docs: list[Doc], is_train: bool
 ) -> tuple[list[Floats2d], Callable]:
     shim = shim_of(model)
-    features, lengths = read_features(docs, names), sentence_lengths(docs)
+    features, lengths = read_features(docs, _read(names, shim.tables)), sentence_lengths(docs)
     rows = numpy.stack([_rows(shim.tables[name], keys) for name, keys in features.items()])
     vectors, word = numpy.empty((0, 0), dtype="float32"), numpy.empty(0, dtype="int64")
     if shim.tables["vector_width"][0]:

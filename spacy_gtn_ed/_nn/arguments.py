@@ -73,6 +73,16 @@ class ArgumentTagger(nn.Module):
         with torch.no_grad():
             self.output.bias[:n_roles] = -4.0
 
+    def with_more_types(self, count: int) -> dict[str, Tensor]:
+        """The weights of a tagger with more types, each of which starts as the unknown type."""
+        state, at = self.state_dict(), self._blocks[2] - 1
+        types, features = state["types.weight"], state["features.weight"]
+        usual = features[self._blocks[1] + 1 : at].mean(0, keepdim=True)
+        return state | {
+            "types.weight": torch.cat([types, types[-1:].expand(count, -1)]),
+            "features.weight": torch.cat([features[:at], usual.expand(count, -1), features[at:]]),
+        }
+
     def feature_rows(
         self, pairs: Pairs, head: numpy.ndarray, label: numpy.ndarray, trigger_type: numpy.ndarray
     ) -> tuple[numpy.ndarray, numpy.ndarray]:

@@ -10,8 +10,9 @@ from thinc.api import Model
 
 from .._errors import InputError
 from .._events import Events, Mention
-from .._layers.arguments import REACH, Question
+from .._layers.arguments import REACH, Question, grow, start
 from .._layers.features import Parses, runs, sentence_lengths
+from .._layers.shim import shim_of
 from .._nn.pairs import windows
 from .chains import Chains
 from .targets import on_tokens
@@ -26,14 +27,24 @@ class Labels(NamedTuple):
     on_request: Sequence[str] = ()  # Types that are given only if the `types` setting names them.
 
 
-def labels_in(events: Events, types: list[str]) -> tuple[Labels, numpy.ndarray]:
-    """Also return which roles each type has been seen with. A type never seen so may have any."""
+def prepare(model: Model, detector: Model, labels: Labels, events: Events) -> Labels:
+    """Ready the model for what the events teach, and return the labels that it then has.
+
+    It keeps its weights if `labels` already has all their roles and statuses.
+    """
     seen = {(event.label, argument.label) for event in events for argument in event.arguments or ()}
-    labelled = {event.label for event in events if event.arguments is not None}
     roles = sorted({role for _, role in seen})
-    allowed = [[(t, role) in seen or t not in labelled for role in roles] for t in (*types, None)]
     statuses = sorted({event.status for event in events if event.status})
-    return Labels(types, roles, statuses), numpy.array(allowed, dtype=bool)
+    rows = (*labels.types, None)
+    if (roles or statuses) and {*roles} <= {*labels.roles} and {*statuses} <= {*labels.statuses}:
+        grow(model, numpy.array([[(t, role) in seen for role in labels.roles] for t in rows]))
+        return labels
+    shim_of(model).clear()
+    if roles or statuses:  # A type has the roles that it was seen with, or any if it never was.
+        labelled = {event.label for event in events if event.arguments is not None}
+        allowed = [[(t, role) in seen or t not in labelled for role in roles] for t in rows]
+        start(model, detector, numpy.array(allowed, dtype=bool), len(statuses))
+    return labels._replace(roles=roles, statuses=statuses)
 
 
 def describe(
@@ -114,8 +125,8 @@ def lost_arguments(doc: Doc, events: Events, reach: int = REACH) -> list[tuple[M
     if not (events := [event for event in events if event.arguments]):
         return []
     placed, lengths = on_tokens(doc, events), sentence_lengths([doc])
-    start, end = numpy.array([(event.start, event.end) for event in placed]).T
-    bounds = (*windows(lengths, start, end, reach), *windows(lengths, start, end, len(doc)))
+    first, after = numpy.array([(event.start, event.end) for event in placed]).T
+    bounds = (*windows(lengths, first, after, reach), *windows(lengths, first, after, len(doc)))
     lost: list[tuple[Mention, str]] = []
     for event, moved, low, high, *sentence in zip(events, placed, *bounds, strict=True):
         original = dict(zip(moved.arguments or (), event.arguments or (), strict=True))

@@ -29,7 +29,7 @@ from .._layers.features import sentence_lengths
 from .._layers.shim import shim_of
 from .._shipped.catalogue import BUNDLED
 from . import checks, saving
-from .arguments import Labels, labels_in, learn
+from .arguments import Labels, learn, prepare
 from .choosing import named_types
 from .group import TriggerGroup
 from .lattice import Lattice
@@ -202,19 +202,16 @@ class EventDetector(TrainablePipe):
             self._restore_bundle()
             types = list(dict.fromkeys(self._labels.types + labels))
             on_request = [label for label in self._labels.on_request if label not in labels]
+            known = self._labels._replace(types=types, on_request=on_request)
             detector.grow(self.model, docs, len(types))
         else:
-            types, on_request = list(dict.fromkeys(labels)), []
+            known = Labels(types := list(dict.fromkeys(labels)), [], [])
             self.model.set_dim("n_types", len(types), force=True)
             self.model.initialize(X=docs)
-        self._set_labels(Labels(types, [], [], on_request))
         if self._argument_model is not None:
             events = [event for eg in examples for event in get_events(eg.reference, self.key)]
-            found, allowed = labels_in(events, types)
-            shim_of(self._argument_model).clear()
-            if found.roles or found.statuses:
-                arguments.start(self._argument_model, self.model, allowed, len(found.statuses))
-                self._set_labels(found._replace(on_request=on_request))
+            known = prepare(self._argument_model, self.model, known, events)
+        self._set_labels(known)
         reach = None if self._tagger is None else self._tagger.attrs["reach"]
         checks.warn_of_losses(examples, self.key, types, self.model.attrs["max_length"], reach)
 

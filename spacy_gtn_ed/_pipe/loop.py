@@ -50,7 +50,7 @@ def run(
     if done:
         print(f"Going on from step {done}.", file=stdout)
     batches = loop.create_train_batches(nlp, train, settings["batcher"], settings["max_epochs"])
-    dropout = settings["dropout"]
+    dropout, before = settings["dropout"], settings["before_update"]
     steps = loop.train_while_improving(
         nlp,
         optimizer,
@@ -63,7 +63,7 @@ def run(
         eval_frequency=sys.maxsize,
         exclude=frozen,
         annotating_components=settings["annotating_components"],
-        before_update=settings["before_update"],
+        before_update=before and (lambda nlp, at: before(nlp, at | {"step": at["step"] + done})),
     )
 
     def score(info: dict[str, Any]) -> None:
