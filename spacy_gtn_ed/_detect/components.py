@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .._events import EVENTS
-from .._layers.products import multiply_with_torch
+from .._layers.inference import for_prediction_only
 from .._layers.shim import shim_of
 from .._pipe.component import FACTORY
 from .._pipe.scraped import CLEAN, RESTORE
@@ -64,7 +64,7 @@ def take_over_cleaning(nlp: Language) -> bool:
 
 def speed_up(nlp: Language) -> None:
     for name in _named(nlp, "tok2vec", "tagger", "parser", "ner"):
-        multiply_with_torch(nlp.get_pipe(name).model)  # type: ignore[attr-defined]
+        for_prediction_only(nlp.get_pipe(name).model)  # type: ignore[attr-defined]
 
 
 def trim(nlp: Language) -> None:

@@ -1,4 +1,4 @@
-"""Faster matrix products for spaCy's own networks on a CPU."""
+"""Run spaCy's own networks in less time and memory."""
 
 from typing import Any
 
@@ -21,9 +21,16 @@ class _TorchProducts(NumpyOps):
             return torch.mm(a.T if trans1 else a, b.T if trans2 else b, out=into).numpy()
 
 
-def multiply_with_torch(model: Model) -> None:
-    """A GPU's or Apple's ops stay."""
+def for_prediction_only(model: Model) -> None:
+    """After this, the model cannot be trained or saved. A GPU's or Apple's ops stay."""
     ops = _TorchProducts()
-    for layer in model.walk():
+    for layer in list(model.walk()):
         if type(layer.ops) is NumpyOps:
             layer.ops = ops
+        if layer.name.startswith("residual"):
+            model.replace_node(layer, Model("forget", _forget, layers=[layer], ops=layer.ops))
+
+
+def _forget(model: Model, inputs: Any, is_train: bool) -> tuple[Any, None]:
+    """Even in prediction, a layer's backward function holds its activations until the last ends."""
+    return model.layers[0].predict(inputs), None
