@@ -75,9 +75,10 @@ class Finder:
         # A text is cleaned before it is cut, and only its events need their offsets back.
         self._cleans = take_over_cleaning(nlp)
         self._make_doc = clean_doc if self._cleans else make_doc
-        if trimmed and not keep_docs:
-            trim(nlp)
-        speed_up(nlp)
+        if trimmed:  # These cannot be undone.
+            if not keep_docs:
+                trim(nlp)
+            speed_up(nlp)
         self._since_return = 0
         self._max_strings = len(nlp.vocab.strings) + WARM_STRINGS
         limit = min(nlp.max_length, CLEAN_PIECE_CHARACTERS if self._cleans else PIECE_CHARACTERS)

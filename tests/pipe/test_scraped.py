@@ -145,6 +145,16 @@ def test_a_text_is_cleaned_before_it_is_cut():
     assert [e.start for e in result.events] == [text.index("met"), text.rindex("met")]
 
 
+def test_a_table_reads_through_markup_and_leaves_the_pipeline_as_it_was(nlp):
+    def state():
+        layers = nlp.get_pipe("tok2vec").model.walk()
+        return nlp.pipe_names, [(layer.name, layer.ops) for layer in layers]
+
+    before = state()
+    assert "ar&shy;rested" in [row["text"] for row in spacy_gtn_ed.table([PAGE], nlp)]
+    assert state() == before
+
+
 def test_a_date_is_read_through_markup():
     text = "met on 5&nbsp;<b>May</b> 2020"
     event = EventMention(0, 3, "X", arguments=(Mention(7, len(text), "time"),))
