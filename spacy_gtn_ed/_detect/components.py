@@ -77,7 +77,7 @@ def trim(nlp: Language) -> None:
     for name in _named(nlp, FACTORY):
         if (read := _features(settings[name]["model"])) is None:
             return
-        features |= read and read & _weights_for(nlp.get_pipe(name))
+        features |= read and read & (_weights_for(nlp.get_pipe(name)) or read)
     rulers: list[Any] = [nlp.get_pipe(name) for name in _named(nlp, "attribute_ruler")]
     others = set(nlp.pipe_names).difference(_named(nlp, FACTORY))
     models = [features, *(settings[name].get("model") for name in others)]
@@ -127,7 +127,8 @@ def _features(model: Mapping[str, Any]) -> set[str] | None:
 
 def _weights_for(detector: Any) -> set[str]:
     """The features that a BiLSTM has weights for. The bundled one has none for some."""
-    return set(shim_of(detector._predictor().model.get_ref("encoder")).tables)
+    detector._load_bundle()
+    return set(shim_of(detector.model.get_ref("encoder")).tables)
 
 
 def _named(nlp: Language, *factories: str) -> list[str]:
