@@ -49,7 +49,8 @@ def read_sense(path: Path) -> Sense | None:
     if not (unit := _UNIT.search(xml)):
         return None
     texts = (text for about, text in _SENTENCE.findall(xml) if "docID" not in about)
-    typed = (as_typed(html.unescape(text)) for text in texts)
+    quoted = (re.sub("`+", "``", html.unescape(text)).replace('"', "''") for text in texts)
+    typed = map(as_typed, quoted)
     return Sense(unit[1].lower(), unit[3], [text for text in typed if len(text.split()) in _WORDS])
 
 
