@@ -26,7 +26,8 @@ workflows:
   all: [sample, convert, train, evaluate, package]
   benchmark: [convert-phee, convert-casie, convert-news, convert-litbank-geneva, install-vectors, accuracy, accuracy-transformers, speed, score-merging, tables]
   ace-tables: [sample, convert, install-vectors, accuracy-ace]
-  bundle: [convert-sample, convert-litbank-geneva, install-vectors, teacher, distil, student]
+  accurate: [convert-news, convert-sample, teacher]
+  bundle: [convert-news, convert-sample, install-vectors, distil, student]
   score-bundled: [accuracy-bundled, tables]
   score-accurate: [accuracy-accurate, tables]
   score-dates: [accuracy-dates, tables]
@@ -174,49 +175,53 @@ commands:
       - python -m benchmarks.tables --ace metrics/paper
 
   - name: convert-sample
-    help: "Convert what the bundled model sees of the sample: assets/news, with the triggers of ACE's types."
+    help: "Convert the sample for the shipped models, whatever vars.ace is."
     script:
-      - python -m scripts.sample_to_ace assets/news corpus/sample-source --ace-triggers
+      - python -m scripts.sample_to_ace assets/news assets/rare-types corpus/sample-source
       - python -m spacy_gtn_ed convert corpus/sample-source corpus/sample --split corpus/sample-source/split.csv
-    deps: [assets/news, scripts/markup.py, scripts/sample_to_ace.py]
+    deps: [assets/news, assets/rare-types, scripts/markup.py, scripts/sample_to_ace.py]
     outputs: [corpus/sample]
 
   - name: teacher
-    help: "Fine-tune a transformer on the sample."
+    help: "Train the accurate model, and put it in the package. A stopped run goes on."
     script:
       - >-
-        python -m spacy_gtn_ed train corpus/sample/train.spacy corpus/sample/dev.spacy training/teacher
-        --transformer distilbert/distilroberta-base --bfloat16 --training.max_steps 600
+        python -m scripts.mix corpus/accurate.spacy corpus/news/train.spacy corpus/news/test.spacy
+        corpus/sample/train.spacy corpus/sample/dev.spacy corpus/sample/test.spacy
+        --again corpus/news/train.spacy --again corpus/news/test.spacy --capitals 0.02 --title-case 0.04
+      - >-
+        python -m spacy_gtn_ed train corpus/accurate.spacy corpus/news/dev.spacy training/accurate
+        --config accurate --bfloat16 --parser en_core_web_sm --checkpoints training/accurate-state
         --gpu-id ${vars.gpu_id}
-    deps: [corpus/sample]
-    outputs: [training/teacher]
+      - python -m scripts.bundle export accurate training/accurate
+    deps: [corpus/news/train.spacy, corpus/sample, configs/accurate.cfg]
+    outputs: [training/accurate]
 
   - name: distil
-    help: "Have the teacher label real, openly licensed text."
+    help: "Have the accurate model label FrameNet's examples. A stopped run goes on."
     script:
       - >-
-        python -m scripts.bundle label training/teacher corpus/taught/train.spacy
-        corpus/geneva/train.spacy corpus/geneva/test.spacy corpus/litbank/train.spacy
-      - >-
-        python -m scripts.bundle label training/teacher corpus/taught/dev.spacy
-        corpus/geneva/dev.spacy corpus/litbank/dev.spacy
-    deps: [training/teacher, corpus/geneva/train.spacy, corpus/litbank/train.spacy]
+        python -m scripts.framenet "${vars.corpora}/framenet_v17" corpus/framenet.txt
+        corpus/news/train.spacy corpus/sample/train.spacy
+      - python -m scripts.bundle label corpus/framenet.txt corpus/taught --gpu-id ${vars.gpu_id}
+    deps: [corpus/news/train.spacy, corpus/sample]
     outputs: [corpus/taught]
 
   - name: student
-    help: "Train the default model on both, and put it in the package."
+    help: "Train the bundled model on all three, and put it in the package. A stopped run goes on."
     script:
       - >-
-        python -m scripts.bundle merge corpus/student/train.spacy
-        corpus/sample/train.spacy corpus/sample/train.spacy corpus/taught/train.spacy
-      - python -m scripts.bundle merge corpus/student/dev.spacy corpus/sample/dev.spacy corpus/taught/dev.spacy
+        python -m scripts.mix corpus/bundled.spacy corpus/taught
+        corpus/news/train.spacy corpus/news/test.spacy corpus/news/train.spacy corpus/news/test.spacy
+        corpus/sample/train.spacy corpus/sample/dev.spacy corpus/sample/test.spacy
+        --again corpus/news/train.spacy --again corpus/news/test.spacy --again corpus/sample/train.spacy
+        --capitals 0.1 --title-case 0.08 --passage-length 100
       - >-
-        python -m spacy_gtn_ed train corpus/student/train.spacy corpus/student/dev.spacy training/student
-        --vectors en_core_web_lg --training.eval_frequency 400 --training.patience 2000
-        --components.gtn_event_detector.model.encoder.table_rows 36000
-        --components.gtn_event_detector.model.encoder.table_width 96
-      - python -m scripts.bundle export training/student
-    deps: [corpus/sample, corpus/taught]
+        python -m spacy_gtn_ed train corpus/bundled.spacy corpus/news/dev.spacy training/bundled
+        --config bundled --parser en_core_web_sm --checkpoints training/bundled-state
+      - python -m scripts.bundle export bundled training/bundled
+    deps: [corpus/news/train.spacy, corpus/sample, corpus/taught, configs/bundled.cfg]
+    outputs: [training/bundled]
 
   - name: accuracy-bundled
     help: "Score the bundled model. M2E2 and the reference are not fetched, and skipped if missing."

@@ -92,13 +92,16 @@ def paper_table(results: Results, corpus: str) -> str:
         return [title, len(runs), *means, f1(runs), gain]
 
     def rows() -> Iterator[list[object]]:
-        for name, (title, *_) in systems.PAIRS.items():
-            yield row(title, name, None)
+        planned = {name for name, _ in systems.plan("paper", corpus)}
+        models = [name for name in systems.PAIRS if name in planned]
+        for name in models:
+            yield row(systems.PAIRS[name][0], name, None)
             yield row("… with GTN", f"{name}-gtn", name)
-        pairs = [(results[corpus, name], results[corpus, f"{name}-gtn"]) for name in systems.PAIRS]
-        yield ["**GTN, over all four**", "", "", "", "", "", f"**{paired(pairs)}**"]
+        pairs = [(results[corpus, name], results[corpus, f"{name}-gtn"]) for name in models]
+        yield ["**GTN, over the models**", "", "", "", "", "", f"**{paired(pairs)}**"]
         for name, system in systems.CONTROLS.items():
-            yield row(system.title, name, name.partition("-gtn")[0] + "-gtn")
+            if name in planned:
+                yield row(system.title, name, name.partition("-gtn")[0] + "-gtn")
 
     return table(["", "Seeds", "Dev F1", "P", "R", "F1", "Difference (95% interval)"], rows())
 
@@ -137,7 +140,7 @@ def accuracy_tables(results: Results) -> dict[str, str]:
                 for c, runs in defaults.items()
             ),
         ),
-        **{f"paper-{corpus}": paper_table(results, corpus) for corpus in _TUNED},
+        **{f"paper-{corpus}": paper_table(results, corpus) for corpus in (*_TUNED, "news")},
     }
 
 

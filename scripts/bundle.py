@@ -16,16 +16,18 @@ from torch import Tensor
 import spacy_gtn_ed
 from spacy_gtn_ed._events import get_events, set_events
 from spacy_gtn_ed._io.atomic import atomic_file, atomic_folder
+from spacy_gtn_ed._io.cleaning import BREAK
 from spacy_gtn_ed._layers.shim import ROW_SCALES
 from spacy_gtn_ed._layers.transformer_shim import ADAPTERS
 from spacy_gtn_ed._pipe import saving
 from spacy_gtn_ed._pipe.arguments import Labels
 from spacy_gtn_ed._pipe.component import FACTORY
+from spacy_gtn_ed._pipe.scraped import CLEAN, clean_doc
 from spacy_gtn_ed._shipped.catalogue import BUNDLED, SHIPPED, checksum
 
 from .scheme import ACE_TYPES
 
-PART = 1000  # Sentences in a file.
+_PART, _GROUP = 1000, 4  # Sentences in a file, and in a Doc.
 
 app = typer.Typer(add_completion=False)
 
@@ -44,11 +46,12 @@ def label(
     quick = {"model": {"encoder": {"transformer": {"bfloat16": True}}}}
     nlp, lines = spacy_gtn_ed.load("accurate", config=quick), text.read_text("utf-8").splitlines()
     output.mkdir(parents=True, exist_ok=True)
-    for start in range(worker * PART, len(lines), workers * PART):
+    for start in range(worker * _PART, len(lines), workers * _PART):
         if (path := output / f"{start:07}.spacy").exists():
             continue
-        part = sorted(lines[start : start + PART], key=len)  # Like lengths need little padding.
-        docs = list(nlp.pipe(part, disable=["ner", "lemmatizer", "attribute_ruler"]))
+        groups = (lines[i : i + _GROUP] for i in range(start, start + _PART, _GROUP))
+        unparsed = (clean_doc(nlp, BREAK.join(group)) for group in groups if group)
+        docs = list(nlp.pipe(unparsed, disable=[CLEAN, "ner", "lemmatizer", "attribute_ruler"]))
         for doc in docs:
             set_events(doc, get_events(doc), scored=False)
         with atomic_file(path) as scratch:

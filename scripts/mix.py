@@ -1,7 +1,7 @@
-"""Cut corpora into sentences, and mix them into the training corpus of a shipped model."""
+"""Cut corpora into passages, and mix them into the training corpus of a shipped model."""
 
 import random
-from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,17 +17,18 @@ from spacy_gtn_ed._io.atomic import atomic_file
 
 def main(
     output: Path,
-    corpora: Annotated[list[Path], typer.Argument(help="One that is named twice counts twice.")],
+    corpora: Annotated[list[Path], typer.Argument(help="Files or folders. A repeat counts again.")],
     again: Annotated[
-        list[Path] | None, typer.Option(help="Also add this corpus's sentences that hold events.")
+        list[Path] | None, typer.Option(help="Also add this corpus's passages that hold events.")
     ] = None,
     capitals: Annotated[float, typer.Option(help="The share to write IN CAPITALS.")] = 0.0,
     title_case: Annotated[float, typer.Option(help="The share to write In Title Case.")] = 0.0,
-    parser: str = "en_core_web_sm",
+    passage_length: Annotated[int, typer.Option(help="In tokens. 1 gives sentences.")] = 1,
 ) -> None:
-    nlp, chance = spacy.load(parser, exclude=["ner", "lemmatizer"]), random.Random(0)
-    docs = [doc for path in corpora for doc in sentences(nlp, path)]
-    docs += [doc for path in again or () for doc in sentences(nlp, path) if doc.spans[EVENTS]]
+    nlp, chance = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"]), random.Random(0)
+    read = cache(partial(passages, nlp, passage_length))
+    docs = [doc for path in corpora for doc in read(path)]
+    docs += [doc for path in again or () for doc in read(path) if doc.spans[EVENTS]]
     cases, shares = [str.upper, title, None], [capitals, title_case, 1 - capitals - title_case]
     for i, case in enumerate(chance.choices(cases, shares, k=len(docs))):
         if case and len(text := case(docs[i].text)) == len(docs[i].text):
@@ -36,12 +37,13 @@ def main(
     list(nlp.pipe(unparsed))
     with atomic_file(output) as path:
         DocBin(docs=docs).to_disk(path)
-    print(f"{len(docs):,} sentences and {sum(map(len, docs)):,} tokens in {output}")
+    print(f"{len(docs):,} passages and {sum(map(len, docs)):,} tokens in {output}")
 
 
-def sentences(nlp: Language, path: Path) -> Iterator[Doc]:
-    examples = create_reader(path, passage_length=1)(nlp)
-    return (example.reference for example in examples if not example.text.isspace())
+def passages(nlp: Language, length: int, path: Path) -> list[Doc]:
+    files = sorted(path.glob("*.spacy")) if path.is_dir() else [path]
+    examples = (eg for file in files for eg in create_reader(file, passage_length=length)(nlp))
+    return [example.reference for example in examples if not example.text.isspace()]
 
 
 def title(text: str) -> str:

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
 from xml.sax.saxutils import escape
 
 import typer
 
 from spacy_gtn_ed._errors import InputError
-from spacy_gtn_ed._events import EventMention, Mention
+from spacy_gtn_ed._events import Mention
 from spacy_gtn_ed._io.atomic import atomic_folder
 
-from .markup import Document, Sentence, read_documents
-from .scheme import ACE_TYPES, FAMILY_OF, part_of
+from .markup import Document, read_documents
+from .scheme import FAMILY_OF, part_of
 
 _ATTRIBUTES = {
     None: "",
@@ -67,27 +66,13 @@ def files_of(documents: list[Document]) -> Iterator[tuple[str, str]]:
     yield "split.csv", "".join(f"{part_of(document.id)},{document.id}\n" for document in documents)
 
 
-def with_ace_triggers(document: Document) -> Document:
-    sentences = []
-    for text, events in document.sentences:
-        bare = [EventMention(e.start, e.end, e.label) for e in events if e.label in ACE_TYPES]
-        sentences.append(Sentence(text, bare))
-    return document._replace(sentences=sentences)
-
-
-def main(
-    markup: list[Path],
-    output: Path,
-    ace_triggers: Annotated[bool, typer.Option(help="Only the triggers of ACE's types.")] = False,
-) -> None:
+def main(markup: list[Path], output: Path) -> None:
     try:
         if output.is_dir() and any(output.iterdir()) and not (output / "split.csv").exists():
             raise InputError(f"{output} holds files that this script did not write.")
         documents = read_documents(*markup)
     except InputError as error:
         raise SystemExit(f"Error: {error}") from error
-    if ace_triggers:
-        documents = [*map(with_ace_triggers, documents)]
     with atomic_folder(output) as folder:
         for name, text in files_of(documents):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

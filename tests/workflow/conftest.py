@@ -3,11 +3,19 @@ from pathlib import Path
 import pytest
 from spacy.tokens import DocBin
 
-from scripts.markup import read_documents
-from scripts.sample_to_ace import with_ace_triggers
+from scripts.markup import Sentence, read_documents
+from scripts.scheme import ACE_TYPES
 from spacy_gtn_ed._corpus.store import Origin, set_origin
 
 NEWS = Path(__file__).parents[2] / "assets" / "news"
+
+
+def with_ace_triggers(document):
+    sentences = [
+        Sentence(text, [event for event in events if event.label in ACE_TYPES])
+        for text, events in document.sentences
+    ]
+    return document._replace(sentences=sentences)
 
 
 @pytest.fixture(scope="session")

@@ -148,15 +148,15 @@ def test_the_ace_reader_gets_back_every_event(tmp_path_factory, lines):
     assert {event.label for event in record.triggers} <= {"Business:Recall"}
 
 
-def test_the_bundled_model_is_built_and_scored_on_the_files_behind_its_figures(tmp_path):
-    """If this fails, add the text to another folder, or rebuild and rescore the model."""
+def test_the_shipped_models_are_built_from_the_files_behind_their_figures(tmp_path):
+    """If this fails, add the text to another folder, or rebuild and rescore the models."""
     commands = {c["name"]: c for c in srsly.read_yaml(ROOT / "project.yml")["commands"]}
-    _, _, _, markup, _, *options = shlex.split(commands["convert-sample"]["script"][0])
+    _, _, _, *markup, _ = shlex.split(commands["convert-sample"]["script"][0])
     (app := typer.Typer()).command()(sample_to_ace.main)
-    assert CliRunner().invoke(app, [str(ROOT / markup), str(tmp_path), *options]).exit_code == 0
+    assert CliRunner().invoke(app, [*(str(ROOT / m) for m in markup), str(tmp_path)]).exit_code == 0
     files = sorted(tmp_path.rglob("*.*"), key=lambda path: path.name)
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
-    assert digest[:16] == "27aac4c238105a44"
+    assert digest[:16] == "03bf6fa3b9bb6187"
 
 
 def test_the_demo_shows_whole_events():
