@@ -32,7 +32,7 @@ def train(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The pipeline's folder.")],
     config: Annotated[
         str | None,
-        typer.Option(help="A file, or default, transformer, accurate, paper-model1, paper-model2."),
+        typer.Option(help="A config file, or a name such as default, transformer or paper-model1."),
     ] = None,
     transformer: Annotated[
         str | None, typer.Option(help="Fine-tune this Hugging Face encoder: a name or a folder.")
@@ -93,8 +93,9 @@ def train(
     given["nlp.lang"] = nlp.lang
     if gold_entities:
         given["corpora.train.gold_entities"] = True
-    model = BUNDLED.settings()["model"] if from_bundled and config == "default" else None
-    settings = training.load_config(config, given | overrides, model)
+    parts = ("model", "argument_model") if from_bundled and config == "default" else ()
+    models = {part: BUNDLED.settings()[part] for part in parts}
+    settings = training.load_config(config, given | overrides, models)
     name = training.detector_name(settings)
     encoder = settings["components"][name].get("model", {}).get("encoder", {})
     _set_encoder(encoder, config, vectors, transformer, bfloat16)

@@ -17,7 +17,7 @@ from .._nn.pairs import windows
 from .chains import Chains
 from .targets import on_tokens
 
-_BATCH_PAIRS = 6000
+_BATCH_PAIRS = 9000
 
 
 class Labels(NamedTuple):

@@ -33,8 +33,8 @@ def _blaming_the_config() -> Iterator[None]:
 
 
 @_blaming_the_config()
-def load_config(name: str, overrides: dict[str, Any], model: dict | None = None) -> Config:
-    """Read a config file, or one that ships with the package. `model` replaces the detector's."""
+def load_config(name: str, overrides: dict[str, Any], models: dict | None = None) -> Config:
+    """Read a config file, or one that ships with the package. `models` replace the detector's."""
     shipped = files("spacy_gtn_ed._configs")
     names = sorted(
         p.name.removesuffix(".cfg") for p in shipped.iterdir() if p.name.endswith(".cfg")
@@ -48,8 +48,8 @@ def load_config(name: str, overrides: dict[str, Any], model: dict | None = None)
             raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
     # With spaCy's defaults filled in, any of its settings can be overridden.
     config = Config(Language.default_config).merge(Config().from_str(text, interpolate=False))
-    if model:
-        config["components"][detector_name(config)]["model"] = model
+    if models:
+        config["components"][detector_name(config)] |= models
     for setting in overrides:
         section, _, key = setting.partition(".")
         if "." not in key and key not in config.get(section, ()):  # spaCy would ignore it.
