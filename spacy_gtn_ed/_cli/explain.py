@@ -9,7 +9,7 @@ from .._errors import InputError
 from .._io.atomic import write_text
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of
-from .._pipe.loading import load_detector
+from .._pipe.loading import load, load_detector
 
 
 def explain(
@@ -18,7 +18,7 @@ def explain(
     ] = None,
     model: Annotated[
         str | None,
-        Option(metavar="PIPELINE", help="A pipeline's folder or package, not the bundled model."),
+        Option(metavar="PIPELINE", help="accurate, a folder or a package. By default, bundled."),
     ] = None,
     output: Annotated[
         Path | None, Option(metavar="FILE", help="Save the picture as .svg, or a page as .html.")
@@ -32,7 +32,7 @@ def explain(
     from .._display.terminal import print_table, say
     from .._explain import arcs, results, weights
 
-    nlp = load_detector(model)
+    nlp = load() if model is None else load_detector(model)
     result = weights.label_weights(nlp) if text is None else arcs.explain(nlp, text)
     if output:  # First, so that a closed pipe does not cost the file.
         is_svg = output.suffix.lower() == ".svg"

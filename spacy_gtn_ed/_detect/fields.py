@@ -10,7 +10,7 @@ from .records import InputRecord
 def field_names(given: Iterable[str]) -> tuple[str, ...]:
     """Names may be joined by commas. Every row has the id already."""
     names = (name.strip() for joined in given for name in joined.split(","))
-    return tuple(dict.fromkeys(name for name in names if name and name.casefold() != "id"))
+    return tuple(dict.fromkeys(name for name in names if name and name != "id"))
 
 
 def stored_as(name: str, text_field: str) -> str:
@@ -21,9 +21,11 @@ def stored_as(name: str, text_field: str) -> str:
 def respelt(record: InputRecord, names: Iterable[str]) -> InputRecord:
     """A column may be named in any letter case, as the text's is."""
     fields = record.fields
-    missing = (name for name in names if name not in fields)
+    missing = [name for name in names if name not in fields]
     spellings = {n.casefold(): n for n in missing if n.casefold() not in ("id", "text")}
-    return record._replace(fields={spellings.get(k.casefold(), k): v for k, v in fields.items()})
+    ids = {name: fields["id"] for name in missing if name.casefold() == "id"}
+    renamed = {spellings.get(key.casefold(), key): value for key, value in fields.items()}
+    return record._replace(fields=renamed | ids)
 
 
 def lacking(record: InputRecord, names: Iterable[str], text_field: str) -> list[str]:

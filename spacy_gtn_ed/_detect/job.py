@@ -14,6 +14,7 @@ from .._errors import InputError
 from .._io.pipelines import folder_of
 from .._io.reading import list_files
 from .._layers.memory import keep_few_kernels
+from .._pipe.loading import DEFAULT_PIPELINE, is_shipped
 from .._shipped.catalogue import BUNDLED, SHIPPED
 from .batching import with_pauses
 from .english import looks_foreign
@@ -100,11 +101,12 @@ class Job:
 
     def fingerprint(self) -> str:
         """A digest of all but the input that decides a shard's output. Paths are no part of it."""
+        pipeline, shipped = self.model, BUNDLED
+        if is_shipped(self.model):
+            pipeline, shipped = DEFAULT_PIPELINE, SHIPPED[self.model]
         files = [
             (path.relative_to(folder).as_posix(), digest(path))
-            for folder in filter(
-                None, (folder_of(self.model), SHIPPED.get(self.model, BUNDLED).folder)
-            )
+            for folder in filter(None, (folder_of(pipeline), shipped.folder))
             for path in list_files(folder)
             if path.is_file() and "__pycache__" not in path.parts
         ]

@@ -102,7 +102,7 @@ def _cell(wording: Wording, role: str, mentions: Events) -> str | None:
     if not choices:
         return None
     best = best_arguments(wording, choices) if choices[1:] else choices[0]
-    texts = (" ".join(wording.text[a.start : a.end].split()) for a in best)
+    texts = (" ".join(wording.plain(a).split()) for a in best)
     return SEPARATOR.join(dict.fromkeys(texts))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
+from math import isnan
 from os import PathLike, fspath
 from typing import Any
 
@@ -69,7 +70,9 @@ def table(
 def _records(data: Any, text_field: str, names: list[str]) -> Iterator[InputRecord]:
     """A record's id is by default its index. A named field must be in some record."""
     if hasattr(data, "columns") and hasattr(data, "to_dict"):  # Its items are its columns' names.
-        data = data.to_dict("records")
+        data = (_without_nan(row, text_field) for row in data.to_dict("records"))
+    if isinstance(data, PathLike):
+        raise InputError(f"{data} is a path. Give its texts or records, or run `gtn-ed detect`.")
     problems: dict[str, str] = {}
     for index, item in enumerate([data] if isinstance(data, str | Mapping | Doc) else data):
         if isinstance(item, Doc):
@@ -87,6 +90,12 @@ def _records(data: Any, text_field: str, names: list[str]) -> Iterator[InputReco
         yield record
     if problems:
         raise InputError(" ".join(problems.values()))
+
+
+def _without_nan(row: dict[Any, Any], text_field: str) -> dict[Any, Any]:
+    """pandas reads an empty cell as NaN."""
+    row = {k: None if isinstance(v, float) and isnan(v) else v for k, v in row.items()}
+    return row | {text_field: ""} if row.get(text_field, "") is None else row
 
 
 def _held_events(

@@ -286,6 +286,15 @@ def test_a_rerun_redoes_only_what_has_changed(cli, model, tmp_path, monkeypatch)
     assert redone("--type", "Meet") == everything
 
 
+def test_a_shipped_model_is_another_behind_another_parser(tmp_path, monkeypatch):
+    monkeypatch.setattr(job, "DEFAULT_PIPELINE", str(tmp_path))
+    prints = set()
+    for settings in ("old", "new"):
+        (tmp_path / "config.cfg").write_text(settings)
+        prints.add(job.Job(None, "accurate").fingerprint())
+    assert len(prints) == 2
+
+
 def test_a_bad_shard_does_not_stop_the_others(detect, tmp_path):
     archive, out = make_archive(tmp_path / "in", 3, 2), tmp_path / "out"
     (archive / "1.jsonl").write_text('{"text": "met"}\nbroken')

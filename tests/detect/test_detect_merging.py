@@ -48,6 +48,19 @@ def test_a_row_takes_the_best_of_its_mentions():
     assert row["offsets"] == [[6, 10], [28, 36], [64, 72], [102, 108]]
 
 
+def test_a_roles_cell_has_no_markup():
+    (row,) = merged("[p Two <i>young</i> men] were [e held] in [l Trinidad &amp; To\xadbago].")
+    assert (row["patient"], row["place"]) == ("Two young men", "Trinidad & Tobago")
+
+
+@pytest.mark.parametrize(
+    ("first", "count"), [("{}\n\n", 1), ("<h1>{}</h1>", 1), ("{}.\n", 2), ("<p>{}.</p>\n", 2)]
+)
+def test_a_headline_is_told_through_markup(first, count):
+    marked = first.format("[p Clerk] [e held]") + "|Police [e arrested] [p a driver]."
+    assert len(merged(marked)) == count
+
+
 def test_a_name_comes_before_a_longer_description():
     (row,) = merged("[p Tall young bank clerk] [e held]\n|Police [e held] [p Orr].")
     assert row["patient"] == "Orr"

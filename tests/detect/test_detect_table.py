@@ -1,6 +1,7 @@
 import csv
 import re
 import sys
+from pathlib import Path
 
 import pyarrow
 import pytest
@@ -133,6 +134,14 @@ def test_fields_are_kept_by_the_names_that_they_came_with(nlp):
     assert list(row.items())[-2:] == [("body", record["body"]), ("input_text", "Short")]
 
 
+def test_a_field_called_id_in_capitals_can_be_kept(detect, tmp_path):
+    text = RECORDS[1]["text"]
+    write_lines(tmp_path / "in.jsonl", [{"ID": "k7", "text": text}])
+    (tmp_path / "in.csv").write_text(f"ID,text\nk7,{text}\n")
+    detect("in.jsonl", "in.csv", "-o", "out.csv", "--keep", "ID")
+    assert [row["input_ID"] for row in read_csv("out.csv")] == ["k7", "k7"]
+
+
 def test_json_lines_keep_every_mention(detect):
     first, second, _ = parse_lines(detect("in.jsonl", *OPTIONS, "--status", "Actual").out)
     assert [(s["event"], s["date"]) for s in first["spans"]] == [(0, None), (0, "2020-05-04")]
@@ -189,17 +198,25 @@ def test_an_archive_of_tables_is_redone_for_other_options(detect, tmp_path):
     assert len(read_csv("out/in.csv")) == 3 and "Not from this run's input: 2 files" in result.err
 
 
+class Frame(list):
+    columns = ("text",)
+
+    def to_dict(self, orient):
+        return {"records": list(self)}[orient]
+
+
+def test_a_frames_empty_cells_are_empty(nlp):
+    empty = dict.fromkeys(["id", "text", "url"], float("nan"))
+    frame = Frame([empty, empty | {"text": RECORDS[1]["text"]}])
+    (row,) = spacy_gtn_ed.table(frame, nlp, keep="url")
+    assert (row["id"], row["url"]) == (1, None)
+
+
 def test_texts_records_frames_and_docs_give_the_same_rows(nlp):
-    class Frame:
-        columns = ("text",)
-
-        def to_dict(self, orient):
-            return {"records": [{"text": text} for text in texts]}[orient]
-
     texts = [record["text"] for record in RECORDS]
     rows = spacy_gtn_ed.table(iter(texts), nlp)
     assert [row["id"] for row in rows] == [0, 0, 1]
-    assert spacy_gtn_ed.table(Frame(), nlp) == rows
+    assert spacy_gtn_ed.table(Frame({"text": text} for text in texts), nlp) == rows
     assert spacy_gtn_ed.table(map(nlp.make_doc, texts), nlp) == rows
     assert spacy_gtn_ed.table(nlp.pipe(texts)) == rows
     assert spacy_gtn_ed.table(nlp.pipe(texts), types="arrest,die", status="future") == rows[2:]
@@ -212,6 +229,7 @@ def test_texts_records_frames_and_docs_give_the_same_rows(nlp):
     [
         (["Calm.", None], {}, "Item 1 is a NoneType"),
         ([{"text": float("nan")}], {}, "Item 0: 'text' should be a string"),
+        (Path("news.csv"), {}, "news.csv is a path"),
         (RECORDS, {"keep": "link"}, "Item 0: there is no field 'link'"),
         ([{"text": "", "day": "05/06/2020"}], {"date_field": "day"}, "could be"),
     ],
