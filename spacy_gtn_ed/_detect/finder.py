@@ -61,13 +61,15 @@ class Finder:
         writers, self._stale = trigger_sources(nlp, self._key)
         usual = [label for pipe in writers for label in pipe.labels]
         self.roles = [role for pipe in writers for role in getattr(pipe, "roles", ())]
-        for pipe in writers:
-            if isinstance(pipe, EventDetector) and (types or pipe.cfg["types"] is None):
+        added: set[str] = set()
+        for pipe in (pipe for pipe in writers if isinstance(pipe, EventDetector)):
+            added.update(pipe._all_labels.on_request)
+            if types or (trimmed and pipe.cfg["types"] is None):  # To count what is left out.
                 pipe.cfg["types"] = ALL
-            if isinstance(pipe, EventDetector) and min_score is not None:
+            if min_score is not None:
                 pipe.cfg["threshold"] = min_score
         known = [label for pipe in writers for label in pipe.labels]
-        self._types = named_types(types, known, usual)
+        self._types = named_types(types, known, [label for label in known if label not in added])
         told = [status for pipe in writers for status in getattr(pipe, "statuses", ())]
         self._statuses = named_types(statuses, told, (), "status")
         self._on_request = set() if types else {*known} - {*usual}

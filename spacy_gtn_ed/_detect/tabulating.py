@@ -16,6 +16,7 @@ from .._io.bad_records import BadRecord
 from .._pipe.choosing import named_types
 from .._pipe.component import EventDetector
 from .._pipe.loading import load, load_detector
+from .._shipped.catalogue import BUNDLED
 from .fields import field_names, lacking, no_such_field, stored_as
 from .finder import Finder
 from .reading import as_record, from_doc
@@ -111,8 +112,8 @@ def _held_events(
     roles = {argument.label for event in events for argument in event.arguments or ()}
     if roles <= set(NEWS_ROLES) and (not events or any(e.arguments is not None for e in events)):
         roles = set(NEWS_ROLES)
-    labels = _among(types, {event.label for event in events})
-    states = _among(statuses, {event.status for event in events if event.status})
+    labels = _among(types, {event.label for event in events}, "types")
+    states = _among(statuses, {event.status for event in events if event.status}, "statuses")
     for result in results:
         result.events[:] = [
             event
@@ -124,8 +125,11 @@ def _held_events(
     return results, list(roles)
 
 
-def _among(names: list[str], found: set[str]) -> set[str]:
-    """With no model to ask, a name that matches nothing is no mistake."""
+def _among(names: list[str], found: set[str], kind: str) -> set[str]:
+    """Unless these are a shipped model's labels, a name that matches nothing is no mistake."""
+    if found and found <= {*(shipped := BUNDLED.manifest[kind])}:
+        usual = [label for label in shipped if label not in BUNDLED.manifest["on_request"]]
+        return named_types(names, shipped, usual, "type" if kind == "types" else "status")
     chosen = set()
     for name in ",".join(names).split(","):
         with suppress(InputError):
