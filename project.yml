@@ -175,12 +175,14 @@ commands:
       - python -m benchmarks.tables --ace metrics/paper
 
   - name: convert-sample
-    help: "Convert the sample for the shipped models, whatever vars.ace is."
+    help: "Convert the sample and the wire copy for the shipped models, whatever vars.ace is."
     script:
       - python -m scripts.sample_to_ace assets/news assets/rare-types corpus/sample-source
       - python -m spacy_gtn_ed convert corpus/sample-source corpus/sample --split corpus/sample-source/split.csv
-    deps: [assets/news, assets/rare-types, scripts/markup.py, scripts/sample_to_ace.py]
-    outputs: [corpus/sample]
+      - python -m scripts.sample_to_ace assets/wire corpus/wire-source
+      - python -m spacy_gtn_ed convert corpus/wire-source corpus/wire.spacy
+    deps: [assets/news, assets/rare-types, assets/wire, scripts/markup.py, scripts/sample_to_ace.py]
+    outputs: [corpus/sample, corpus/wire.spacy]
 
   - name: teacher
     help: "Train the accurate model, and put it in the package. A stopped run goes on."

@@ -28,8 +28,9 @@ def _f1(first: Set[object], second: Set[object]) -> float:
 
 def main() -> None:
     documents = [("Wikinews", a.url, len(a.sentences), a.events) for a in read_articles()]
-    for id_, _, lines in read_documents(FOLDER.parent / "news", FOLDER.parent / "rare-types"):
-        documents.append(("Sample", id_, len(lines), [e for line in lines for e in line.events]))
+    for name, folders in {"Sample": ["news", "rare-types"], "Wire": ["wire"]}.items():
+        for id_, _, lines in read_documents(*(FOLDER.parent / folder for folder in folders)):
+            documents.append((name, id_, len(lines), [e for line in lines for e in line.events]))
     columns = {f"{corpus} {part}": Counter[str]() for corpus, *_ in documents for part in PARTS}
     for corpus, id_, sentences, events in documents:
         counts = columns[f"{corpus} {part_of(id_)}"]

@@ -7,7 +7,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc, Span
+    from spacy.tokens import Doc, Span, SpanGroup
 
 EVENTS = "events"
 # After a key, it names a group with no spans, whose attrs hold statuses and arguments. Unlike user
@@ -95,13 +95,18 @@ def _sentence_breaks(doc: "Doc") -> list[int]:
 
 
 def set_events(
-    doc: "Doc", events: Iterable[EventMention], key: str = EVENTS, *, scored: bool = True
+    doc: "Doc",
+    events: Iterable[EventMention],
+    key: str = EVENTS,
+    *,
+    scored: bool = True,
+    group: Callable[..., "SpanGroup"] | None = None,
 ) -> None:
-    """Replace a span group. With `scored`, it gets the scores, if every event has one."""
+    """Replace a span group, with one that `group` makes. With `scored`, it gets any scores."""
     import numpy
 
-    events = list(events)
-    doc.spans[key] = spans = _spans_of(doc, events)
+    spans = _spans_of(doc, events := list(events))
+    doc.spans[key] = group(doc, name=key, spans=spans) if group else spans
     scores = [event.score for event in events]
     if scored and None not in scores:
         doc.spans[key].attrs["scores"] = stored = numpy.array(scores, dtype="float32")

@@ -29,12 +29,12 @@ def table(
     data: Iterable[str | Mapping[str, Any] | Doc],
     model: Language | str | PathLike[str] | None = None,
     *,
-    types: str | Iterable[str] = (),
-    status: str | Iterable[str] = (),
+    types: str | Iterable[str] | None = None,
+    status: str | Iterable[str] | None = None,
     min_score: float | None = None,
     text_field: str = "text",
     date_field: str | None = None,
-    keep: str | Iterable[str] = (),
+    keep: str | Iterable[str] | None = None,
     merge: bool = False,
 ) -> list[dict[str, Any]]:
     """Return a dict for each event: the rows that `gtn-ed detect` writes with the same options.
@@ -44,7 +44,7 @@ def table(
     """
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError(f"min_score must be from 0 to 1, not {min_score}.")
-    types, status, keep = ([n] if isinstance(n, str) else list(n) for n in (types, status, keep))
+    types, status, keep = map(_listed, (types, status, keep))
     keep = field_names(keep)
     records = _records(data, text_field, [*keep, *filter(None, [date_field])])
     if date_field:
@@ -66,6 +66,10 @@ def table(
     with _settings_kept(nlp):
         finder = Finder(nlp, types, min_score, statuses=status, trimmed=nlp is not model)
         return rows(chain.from_iterable(finder.find(records)), finder.roles)
+
+
+def _listed(names: str | Iterable[str] | None) -> list[str]:
+    return [] if names is None else [names] if isinstance(names, str) else list(names)
 
 
 def _records(data: Any, text_field: str, names: list[str]) -> Iterator[InputRecord]:

@@ -1,6 +1,6 @@
 """The span group that the detector writes, and keeping spans on their words."""
 
-from typing import Self
+from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -12,13 +12,10 @@ class TriggerGroup(SpanGroup):
     """Stays on its words when tokens are merged or split. A plain group keeps token numbers."""
 
     owner: Doc  # Set to keep the Doc alive, as `nlp(text).spans["events"]` needs.
-    _n_tokens: int
 
-    @classmethod
-    def of(cls, doc: Doc, key: str) -> Self:
-        group = cls(doc, name=key, spans=list(doc.spans[key]), attrs=doc.spans[key].attrs)
-        group._n_tokens = len(doc)
-        return group
+    def __init__(self, doc: Doc, **settings: Any) -> None:
+        super().__init__(doc, **settings)
+        self._n_tokens = len(doc)
 
     def __getitem__(self, i: int) -> Span:
         self._keep_up()

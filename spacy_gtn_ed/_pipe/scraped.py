@@ -113,10 +113,7 @@ def restore(clean: Doc, cleaned: Cleaned) -> Doc:
         if clean.has_annotation("ENT_IOB"):
             doc.set_ents([moved(entity) for entity in clean.ents])
     for key, group in clean.spans.items():
-        doc.spans[key] = [moved(span) for span in group]
-        doc.spans[key].attrs.update(group.attrs)
-        if isinstance(group, TriggerGroup):
-            doc.spans[key] = TriggerGroup.of(doc, key)
+        doc.spans[key] = type(group)(doc, name=key, attrs=group.attrs, spans=[*map(moved, group)])
     for key in [key for key in clean.spans if key + DETAILS in clean.spans]:
         set_details(doc, restore_events(get_events(clean, key), cleaned), key)
     return doc

@@ -31,8 +31,8 @@ def write_events(doc: Doc, events: Events, key: str, triggers_key: str | None = 
     if key == triggers_key:  # The spans are another component's, with its ids and attrs.
         set_details(doc, events, key)
         return
-    set_events(doc, events, key)
-    doc.spans[key] = group = TriggerGroup.of(doc, key)
+    set_events(doc, events, key, group=TriggerGroup)
+    group = doc.spans[key]
     if key != EVENTS:
         group.attrs[_MARK] = True
     if triggers_key is not None:
