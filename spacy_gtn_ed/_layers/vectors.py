@@ -13,11 +13,11 @@ from .shim import Tables
 
 PIPELINE = "pipeline"
 
-_FIT_ROWS = 20_000  # spaCy's tables start with the most frequent words.
+_FIT_ROWS = 20_000
 
 
 def copy_table(source: str, *, rows: int | None, width: int | None) -> Tables:
-    """Take the first `rows` vectors of a pipeline, cut to `width` principal components, as int8."""
+    """Take a pipeline's `rows` commonest vectors, cut to `width` principal components, as int8."""
     try:
         components = spacy.util.get_model_meta(_folder(source)).get("components", [])
         vectors = spacy.load(source, exclude=components).vocab.vectors
@@ -31,9 +31,13 @@ def copy_table(source: str, *, rows: int | None, width: int | None) -> Tables:
             f"{source} has no table of word vectors to copy. "
             f'For floret vectors, set vectors = "{PIPELINE}".'
         )
-    data = numpy.asarray(vectors.data.get() if hasattr(vectors.data, "get") else vectors.data)[
-        :rows
-    ]
+    data = numpy.asarray(vectors.data.get() if hasattr(vectors.data, "get") else vectors.data)
+    # The keys come in order of frequency, but en_core_web_lg's rows are shuffled.
+    old_row = numpy.fromiter(vectors.key2row.values(), dtype="int32")
+    order = old_row[numpy.sort(numpy.unique(old_row, return_index=True)[1])]
+    new_row = numpy.empty(len(data), dtype="int32")
+    new_row[order] = numpy.arange(len(order))
+    data, row_of = data[order[:rows]], new_row[old_row]
     if width and width < data.shape[1]:
         mean = data[:_FIT_ROWS].mean(0)
         sample = data[:_FIT_ROWS] - mean
@@ -42,7 +46,6 @@ def copy_table(source: str, *, rows: int | None, width: int | None) -> Tables:
     # The encoder keeps a vector's direction only, so each row may use the whole range.
     scale = 127 / numpy.abs(data).max(1, keepdims=True).clip(min=1e-12)
     keys = numpy.fromiter(vectors.key2row, dtype="uint64").view("int64")
-    row_of = numpy.fromiter(vectors.key2row.values(), dtype="int32")
     kept = numpy.flatnonzero(row_of < len(data))
     kept = kept[keys[kept].argsort()]
     return {
