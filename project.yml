@@ -210,19 +210,20 @@ commands:
     outputs: [corpus/taught]
 
   - name: student
-    help: "Train the bundled model on all three, and put it in the package. A stopped run goes on."
+    help: "Train the bundled model on those and our own labels, and put it in the package. A stopped run goes on."
     script:
       - >-
         python -m scripts.mix corpus/bundled.spacy corpus/taught
         corpus/news/train.spacy corpus/news/test.spacy corpus/news/train.spacy corpus/news/test.spacy
         corpus/sample/train.spacy corpus/sample/dev.spacy corpus/sample/test.spacy
+        corpus/wire.spacy corpus/wire.spacy
         --again corpus/news/train.spacy --again corpus/news/test.spacy --again corpus/sample/train.spacy
         --capitals 0.1 --title-case 0.08 --passage-length 100
       - >-
         python -m spacy_gtn_ed train corpus/bundled.spacy corpus/news/dev.spacy training/bundled
         --config bundled --parser en_core_web_sm --checkpoints training/bundled-state
       - python -m scripts.bundle export bundled training/bundled
-    deps: [corpus/news/train.spacy, corpus/sample, corpus/taught, configs/bundled.cfg]
+    deps: [corpus/news/train.spacy, corpus/sample, corpus/wire.spacy, corpus/taught, configs/bundled.cfg]
     outputs: [training/bundled]
 
   - name: accuracy-bundled
