@@ -31,6 +31,7 @@ workflows:
   score-bundled: [accuracy-bundled, tables]
   score-accurate: [accuracy-accurate, tables]
   score-dates: [accuracy-dates, tables]
+  teaching: [convert-news, convert-sample, convert-casie, convert-geneva, fit-clues, accuracy-teaching, tables]
 
 commands:
   - name: sample
@@ -244,3 +245,23 @@ commands:
     script:
       - python -m scripts.fetch "${vars.corpora}" meantime
       - python -m benchmarks.dates "${vars.corpora}"
+
+  - name: convert-geneva
+    help: "Fetch and convert GENEVA's own two parts, for `teach`."
+    script:
+      - python -m scripts.fetch "${vars.corpora}" geneva
+      - python -m spacy_gtn_ed convert "${vars.corpora}/geneva/val.json" corpus/teaching/geneva-val.spacy
+      - python -m spacy_gtn_ed convert "${vars.corpora}/geneva/test.json" corpus/teaching/geneva-test.spacy
+    outputs: [corpus/teaching/geneva-val.spacy, corpus/teaching/geneva-test.spacy]
+
+  - name: fit-clues
+    help: "Fit the weights that `teach` uses with each shipped model, and put them in the package."
+    script:
+      - python -m scripts.fit_clues bundled
+      - python -m scripts.fit_clues accurate
+
+  - name: accuracy-teaching
+    help: "Score `teach` with each shipped model."
+    script:
+      - python -m benchmarks.teaching bundled
+      - python -m benchmarks.teaching accurate

@@ -311,6 +311,22 @@ def merging_table(scores: dict[str, Any]) -> str:
     return table(header, (cells(*item) for item in scores.items()))
 
 
+def teaching_table(files: dict[str, Any]) -> str:
+    runs = {name: files[key] for name in SHIPPED if (key := f"teaching-{name}") in files}
+    systems = [("Lemma list", run, "list") for run in [*runs.values()][:1]]
+    systems += [(name.capitalize(), run, "taught") for name, run in runs.items()]
+
+    def cells(title: str, run: dict[str, Any], system: str) -> Iterator[str]:
+        yield title
+        for sizes in (run["geneva"], run["casie"]):
+            yield " / ".join(f"{100 * one[f'{system}_f']:.1f}" for one in sizes.values())
+            yield f"{100 * sizes['10'][f'{system}_mean_f']:.1f}"
+        yield f"{run['casie']['10'][f'{system}_alarms']:.1f}"
+
+    header = ["", "GENEVA F1", "Mean", "CASIE F1", "Mean", "False alarms"]
+    return table(header, (cells(*system) for system in systems))
+
+
 def pages() -> dict[Path, str]:
     """Return what each generated file should hold."""
     results = saved.read(RESULTS)
@@ -321,6 +337,7 @@ def pages() -> dict[Path, str]:
     tables["dates"] = dates_table(files["dates"]["test"])
     tables |= whole_event_tables(results)
     tables["merging"] = merging_table(files["merging"])
+    tables["teaching"] = teaching_table(files)
     texts = {
         path: _TABLE.sub(lambda m: m[1] + tables[m[2]] + m[3], path.read_text(encoding="utf-8"))
         for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]

@@ -1,4 +1,4 @@
-"""Read the sample's marked-up sentences. assets/README.md describes the markup."""
+"""Read the sample's documents, and check them against the scheme. See assets/README.md."""
 
 import re
 from collections.abc import Iterator
@@ -6,21 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from spacy_gtn_ed._corpus.markup import NOT_A_MARK, Sentence, read_sentence
 from spacy_gtn_ed._errors import InputError
-from spacy_gtn_ed._events import EventMention, Events, Mention
+from spacy_gtn_ed._events import Mention
 from spacy_gtn_ed._io.bad_records import BadRecord, place
 from spacy_gtn_ed._io.reading import read_text
 
 from .scheme import FAMILY_OF, ROLES, STATUSES
 
 _HEADER = re.compile(r"#\s+([\w.-]+)\s+(nw|bn|bc|cts|wl|un)")
-_MARK = re.compile(r"\[([^\s\[\]|](?:[^\[\]|]*[^\s\[\]|])?)\|([^\[\]|]*)\]")
 _ARGUMENT = re.compile(r"(\w+)\s*=\s*(.+?)(?:@([1-9]\d{0,5}))?")
-
-
-class Sentence(NamedTuple):
-    text: str
-    events: Events
 
 
 class Document(NamedTuple):
@@ -68,17 +63,12 @@ def _read_file(path: Path) -> Iterator[tuple[str, Document]]:
 
 
 def _read_sentence(line: str, where: str) -> Sentence:
-    pieces = _MARK.split(line)
-    text, events = pieces[0], []
-    for words, label, after in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-        if label not in FAMILY_OF:
-            raise InputError(f"{where}: {label!r} is not one of the {len(FAMILY_OF)} types.")
-        end = len(text) + len(words)
-        events.append(EventMention(len(text), end, label, quoted=words, where=where))
-        text += words + after
-    if re.search(r"[\[\]|]", text):
-        raise InputError(f"{where}: a bracket or | is not part of a mark like [fired|Attack].")
-    return Sentence(text, events)
+    sentence = read_sentence(line, where)
+    if odd := [event.label for event in sentence.events if event.label not in FAMILY_OF]:
+        raise InputError(f"{where}: {odd[0]!r} is not one of the {len(FAMILY_OF)} types.")
+    if re.search(r"[\[\]|]", sentence.text):
+        raise InputError(f"{where}: {NOT_A_MARK}.")
+    return sentence
 
 
 def _describe_next_event(sentence: Sentence, line: str, where: str) -> None:

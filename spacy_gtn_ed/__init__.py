@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from ._explain.weights import label_weights
     from ._pipe.component import EventDetector
     from ._pipe.loading import load
+    from ._teach.teaching import teach
 
 __version__ = "0.2.0"
-__all__ = ["EventDetector", "explain", "label_weights", "load", "table"]
+__all__ = ["EventDetector", "explain", "label_weights", "load", "table", "teach"]
 
 # Imported on first use: they need spaCy and torch, which `gtn-ed --help` must not wait for.
 _MODULES = {
@@ -20,6 +21,7 @@ _MODULES = {
     "label_weights": "._explain.weights",
     "load": "._pipe.loading",
     "table": "._detect.tabulating",
+    "teach": "._teach.teaching",
 }
 
 

@@ -12,6 +12,7 @@ from .detect import detect
 from .evaluate import evaluate
 from .explain import explain
 from .inspect import inspect
+from .teach import teach
 from .train import ACCEPT_OVERRIDES, train
 
 app = typer.Typer(
@@ -22,6 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(detect)
+app.command()(teach)
 app.command()(convert)
 app.command()(inspect)
 app.command(context_settings=ACCEPT_OVERRIDES)(train)

@@ -14,7 +14,7 @@ from .._errors import InputError
 from .._internals import parse_overrides
 from .._io.atomic import atomic_folder
 from .._io.overwriting import refuse_overwrite
-from .._io.pipelines import parts_of
+from .._io.pipelines import parts_of, require_only_a_pipeline
 from .._pipe.loading import load_pipeline
 from .._shipped.catalogue import BUNDLED
 from ._load import select_gpu
@@ -69,6 +69,7 @@ def train(
     """
     from tempfile import TemporaryDirectory
 
+    from .._inspect.trust import doubts_about_dev, survival
     from .._layers.vectors import PIPELINE
     from .._pipe import training
 
@@ -76,7 +77,7 @@ def train(
     if from_bundled and (vectors or transformer):
         raise InputError("The bundled model has its own vectors, and takes no transformer.")
     overrides = _parse_overrides(context.args)
-    _check_output(out)
+    require_only_a_pipeline(out)
     if checkpoints:
         _check_checkpoints(checkpoints, out)
     origin = _shared_origin(train_path, dev_path)
@@ -108,6 +109,8 @@ def train(
     if from_bundled:
         settings["initialize"]["components"].setdefault(name, {})["from_bundled"] = True
     _note_mismatches(origin, parser, nlp.meta["version"], gold_entities)
+    for doubt in doubts_about_dev(train_path, dev_path):
+        typer.echo(f"Warning: {doubt}", err=True)
     with (
         atomic_folder(out) as folder,
         TemporaryDirectory(dir=folder.parent) as scratch,
@@ -125,6 +128,8 @@ def train(
             raise typer.Exit(130)
     typer.echo(f"{result} {out}.")
     typer.echo("Open it with spacy.load." if f1 else "It finds no trigger of dev: train it longer.")
+    if from_bundled:
+        typer.echo(survival(nlp, nlp.pipe_names[-1], dev_path))
 
 
 @contextmanager
@@ -179,18 +184,6 @@ def _set_encoder(
         encoder["transformer"]["name"] = name
     if bfloat16:
         encoder["transformer"]["bfloat16"] = True
-
-
-def _check_output(out: Path) -> None:
-    """Training replaces the whole folder, so it may hold an earlier pipeline and nothing else."""
-    if not out.is_dir():
-        return
-    own = {".DS_Store", *(part.name for part in parts_of(str(out.absolute())))}
-    if others := [path for path in sorted(out.iterdir()) if path.name not in own]:
-        raise InputError(
-            f"{out} would be replaced, but {others[0]} is no part of a pipeline. "
-            "Choose a new folder."
-        )
 
 
 def _check_checkpoints(folder: Path, out: Path) -> None:

@@ -78,6 +78,8 @@ def trim(nlp: Language) -> None:
         if (read := _features(settings[name]["model"])) is None:
             return
         features |= read and read & (_weights_for(nlp.get_pipe(name)) or read)
+        if nlp.get_pipe(name)._taught:  # type: ignore[attr-defined]
+            features.add("lemma")
     rulers: list[Any] = [nlp.get_pipe(name) for name in _named(nlp, "attribute_ruler")]
     others = set(nlp.pipe_names).difference(_named(nlp, FACTORY))
     models = [features, *(settings[name].get("model") for name in others)]

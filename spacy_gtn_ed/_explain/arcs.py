@@ -42,6 +42,7 @@ def explain(nlp: Language, text: str | Doc | Span) -> Explanation:
 def _explain(nlp: Language, detector: EventDetector, text: str | Doc | Span) -> Explanation:
     doc = _prepare(nlp, detector, text)
     predictor = detector._predictor()  # Its own triggers, even if the pipeline gives it others.
+    predictor.taught = None  # The graph module has no say in those.
     placed = on_tokens(doc, [e for e in predictor([doc])[0] if e.label in detector.labels])
     found = [
         (Trigger(e.start, e.end, detector._all_labels.types.index(e.label)), e.score or 0)

@@ -92,7 +92,7 @@ def problems(splits: Sequence[Split]) -> Iterator[Problem]:
     for kind in LABELS:
         yield from _label_problems(kind, splits[0], splits[1:])
     for first, second in combinations(splits, 2):
-        yield from _leaks(first, second)
+        yield from leaks(first, second)
     for split in splits:
         if repeated := [names for names in split.documents.values() if len(names) > 1]:
             yield Problem(
@@ -132,7 +132,7 @@ def _label_problems(kind: str, train: Split, others: Sequence[Split]) -> Iterato
         )
 
 
-def _leaks(first: Split, second: Split) -> Iterator[Problem]:
+def leaks(first: Split, second: Split) -> Iterator[Problem]:
     documents = [
         f"{name} = {first.documents[text][0]}"
         for text, names in second.documents.items()

@@ -5,6 +5,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
+from .._errors import InputError
+
 
 def folder_of(model: str) -> Path | None:
     """An installed pipeline comes before a folder of the same name, as in `spacy.load`."""
@@ -25,3 +27,15 @@ def parts_of(*models: str | None) -> list[Path]:
             own = ["config.cfg", "meta.json", "tokenizer", "vocab", *components]
             parts += [folder / name for name in own]
     return parts
+
+
+def require_only_a_pipeline(out: Path) -> None:
+    """Saving replaces the whole folder, so it may hold an earlier pipeline and nothing else."""
+    if not out.is_dir():
+        return
+    own = {".DS_Store", *(part.name for part in parts_of(str(out.absolute())))}
+    if others := [path for path in sorted(out.iterdir()) if path.name not in own]:
+        raise InputError(
+            f"{out} would be replaced, but {others[0]} is no part of a pipeline. "
+            "Choose a new folder."
+        )

@@ -37,6 +37,7 @@ from .parsing import is_placeholder, parsed_for_initialization, require_parse
 from .predicting import Predictor
 from .scorer import WEIGHTS, score_triggers, score_with_gold_triggers
 from .targets import aligned_events, gold_triggers
+from .taught import Taught
 from .view import view_events, write_events
 
 FACTORY = "gtn_event_detector"
@@ -92,6 +93,7 @@ class EventDetector(TrainablePipe):
         self._argument_model = argument_model
         self._labels = Labels([], [], [])  # Not in cfg, which `spacy find-threshold` replaces.
         self._added: list[str] = []  # By `add_label`, for `initialize`.
+        self._taught: Taught | None = None
 
         self._fits_bundle = vocab.lang == BUNDLED.manifest["lang"] and saving.fits(
             BUNDLED, "model", model
@@ -130,6 +132,11 @@ class EventDetector(TrainablePipe):
             return self._labels
         return saving.labels_of(BUNDLED, self._bundled_arguments() is not None)
 
+    @property
+    def _all_types(self) -> list[str]:
+        taught = self._taught.labels if self._taught else []
+        return list(dict.fromkeys(self._all_labels.types + taught))
+
     def _bundled_arguments(self) -> Model | None:
         """With other settings for arguments, the bundled model gives triggers alone."""
         model = self._argument_model
@@ -138,12 +145,12 @@ class EventDetector(TrainablePipe):
         )
 
     def _chosen_types(self) -> tuple[str, ...]:
-        labels, names = self._all_labels, self.cfg.get("types")
-        chosen = usual = [label for label in labels.types if label not in labels.on_request]
+        types, names = self._all_types, self.cfg.get("types")
+        chosen = usual = [label for label in types if label not in self._all_labels.on_request]
         if names is not None:
             names = [names] if isinstance(names, str) else names
-            chosen = [*named_types(names, labels.types, usual)]
-        return tuple(label for label in labels.types if label in chosen)
+            chosen = [*named_types(names, types, usual)]
+        return tuple(label for label in types if label in chosen)
 
     @property
     def _has_weights(self) -> bool:
@@ -233,7 +240,7 @@ class EventDetector(TrainablePipe):
             )
         given = None if key is None else [get_events(doc, key) for doc in docs]
         found = self._predictor()(docs, given)
-        left_out = {*self._labels.types}.difference(self._chosen_types()) if given is None else ()
+        left_out = {*self._all_types}.difference(self._chosen_types()) if given is None else ()
         return [[event for event in events if event.label not in left_out] for events in found]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Events]) -> None:
@@ -328,7 +335,7 @@ class EventDetector(TrainablePipe):
 
     def _dump(self, exclude: Iterable[str]) -> dict[str, bytes]:
         self._load_bundle()
-        return saving.dump(self.model, self._tagger, self._labels, set(exclude))
+        return saving.dump(self.model, self._tagger, self._labels, self._taught, set(exclude))
 
     @_on_its_device
     def _restore(self, files: dict[str, bytes], exclude: Iterable[str] = ()) -> Self:
@@ -338,6 +345,8 @@ class EventDetector(TrainablePipe):
         if "model" in exclude:
             self._drop_bundle()
         self._set_labels(saving.restore(self.model, self._argument_model, own, files, exclude))
+        if taught := saving.restore_taught(files, exclude):
+            self._learn(taught)
         return self
 
     @_on_its_device
@@ -345,10 +354,14 @@ class EventDetector(TrainablePipe):
         files, tagger = BUNDLED.files(), self._bundled_arguments()
         self._set_labels(saving.restore(self.model, tagger, self._labels, files))
 
-    def _set_labels(self, labels: Labels) -> None:
-        self._uses_bundle, self._labels = False, labels
-        for label in labels.types:
+    def _set_labels(self, labels: Labels, taught: Taught | None = None) -> None:
+        self._uses_bundle, self._labels, self._taught = False, labels, taught
+        for label in self._all_types:
             self.vocab.strings.add(label)
+
+    def _learn(self, taught: Taught) -> None:
+        on_request = [label for label in self._labels.on_request if label not in taught.labels]
+        self._set_labels(self._labels._replace(on_request=on_request), taught)
 
     def _load_bundle(self) -> None:
         """On first use, since a pipeline that is being loaded has weights of its own to come."""
@@ -376,7 +389,7 @@ class EventDetector(TrainablePipe):
     def _predictor(self) -> Predictor:
         self._require_weights()
         thresholds = self.cfg["threshold"], self.cfg["argument_threshold"]
-        return Predictor(self.model, self._tagger, self._labels, *thresholds)
+        return Predictor(self.model, self._tagger, self._labels, *thresholds, self._taught)
 
 
 @Language.factory(

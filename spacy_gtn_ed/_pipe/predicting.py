@@ -12,10 +12,12 @@ from thinc.api import Model
 from .._events import EventMention, Events, Mention
 from .._layers.detector import encode, score_tokens
 from .._layers.features import BATCH_TOKENS, Parses, read_attrs, runs
+from .._layers.words import make_words, read_keys
 from .arguments import Labels, as_array, describe
 from .lattice import Lattice
 from .parsing import require_parse
 from .targets import on_tokens
+from .taught import Marked, Taught
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Predictor:
     labels: Labels
     threshold: float
     argument_threshold: float
+    taught: Taught | None = None
 
     def __call__(self, docs: Iterable[Doc], given: Iterable[Events] | None = None) -> list[Events]:
         """With `given`, those are each Doc's triggers."""
@@ -43,7 +46,8 @@ class Predictor:
         parses = self.model.attrs["read_parses"](docs)
         index, length, is_space = read_attrs(docs, ["IDX", "LENGTH", "IS_SPACE"]).T
         if given is None:
-            triggers, names = self._triggers(states, parses, is_space)
+            keys = read_keys(docs) if self.taught else None
+            triggers, names = self._triggers(states, parses, is_space, keys)
         else:
             placed = [
                 as_array(on_tokens(*pair), self.labels) for pair in zip(docs, given, strict=True)
@@ -74,18 +78,26 @@ class Predictor:
         return by_doc
 
     def _triggers(
-        self, states: Any, parses: Parses, is_space: numpy.ndarray
+        self, states: Any, parses: Parses, is_space: numpy.ndarray, keys: numpy.ndarray | None
     ) -> tuple[numpy.ndarray, list[tuple[str, float | None]]]:
         """Return the triggers as rows of start, end and type, and each one's label and score."""
-        rows, names = [], []
+        rows, names, types = [], [], self.labels.types
         for sentences, tokens in runs(parses.lengths, BATCH_TOKENS):
             part, first = parses.part(sentences, tokens), tokens.start
             scores, _ = score_tokens(self.model, states[tokens], part, False)
-            lattice = Lattice(self.model.ops.to_numpy(scores), part.lengths, len(self.labels.types))
-            for (start, end, kind), confidence in lattice.decode(self.threshold):
+            lattice = Lattice(self.model.ops.to_numpy(scores), part.lengths, len(types))
+            decoded = lattice.decode(self.threshold)
+            found = [Marked(a, b, types[kind], score) for (a, b, kind), score in decoded]
+            if self.taught and keys is not None:
+                local = self.model.ops.to_numpy(states[tokens])
+                words = make_words(keys[tokens], part, local, self.taught.lexicon)
+                found = sorted(found + self.taught.find(words, self.threshold, found))
+            # For its arguments, a taught trigger is of unknown type, unless the model has it too.
+            kinds = {(a, b): kind for (a, b, kind), _ in decoded}
+            for start, end, label, score in found:
                 if not (is_space[first + start] or is_space[first + end - 1]):
-                    rows.append((first + start, first + end, kind))
-                    names.append((self.labels.types[kind], confidence))
+                    rows.append((first + start, first + end, kinds.get((start, end), len(types))))
+                    names.append((label, score))
         return numpy.array(rows, dtype="int64").reshape(-1, 3), [*names]
 
 

@@ -19,15 +19,21 @@ from .._errors import InputError
 from .._layers.shim import LazyShim, shim_of
 from .._shipped.catalogue import ShippedModel
 from .arguments import Labels
+from .taught import Taught
 
 FORMAT = 3
 
 _LABEL_KEYS = ("labels", "roles", "statuses", "on_request")  # Format 2 has the first three.
 _ARGUMENTS = "arguments.safetensors"
+_TAUGHT = "taught.safetensors"
 
 
 def dump(
-    model: Model, argument_model: Model | None, labels: Labels, exclude: Collection[str]
+    model: Model,
+    argument_model: Model | None,
+    labels: Labels,
+    taught: Taught | None,
+    exclude: Collection[str],
 ) -> dict[str, bytes]:
     files = {}
     if "model" not in exclude:
@@ -37,6 +43,8 @@ def dump(
         files["model"] = srsly.msgpack_dumps(record)
         if argument_model is not None:
             files[_ARGUMENTS] = shim_of(argument_model).to_bytes()
+        if taught is not None:
+            files[_TAUGHT] = taught.to_bytes()
     if "cfg" not in exclude:
         files["cfg"] = describe(files, labels)
     return files
@@ -78,6 +86,14 @@ def restore(
             "The saved detector is incomplete or damaged, or the config names another model than "
             f"it was trained with ({type(error).__name__}: {error})."
         ) from error
+
+
+def restore_taught(files: dict[str, bytes], exclude: Collection[str]) -> Taught | None:
+    """After `restore` has checked the files. One that `cfg` does not list is left from before."""
+    listed = files if "cfg" in exclude else json.loads(files["cfg"]).get("sha256", ())
+    return (
+        Taught.from_bytes(files[_TAUGHT]) if _TAUGHT in listed and "model" not in exclude else None
+    )
 
 
 def _checked_labels(files: dict[str, bytes], with_weights: bool) -> Labels:

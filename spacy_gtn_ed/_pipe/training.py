@@ -125,7 +125,6 @@ def _adapt(training: dict[str, Any], key: str) -> None:
 
 def assemble(parser: Language, trained: Language) -> Language:
     """Add the trained components to the parser's pipeline, which becomes a pipeline of our own."""
-    origin = f"{parser.meta['lang']}_{parser.meta['name']} {parser.meta['version']}"
     if trained.vocab.vectors.size and not parser.vocab.vectors.size:
         parser.vocab.vectors = trained.vocab.vectors
     parser.meta["vectors"] = {}
@@ -137,7 +136,16 @@ def assemble(parser: Language, trained: Language) -> Language:
         # The parser may have a component of this name, such as its own transformer.
         free = name if name not in parser.component_names else f"event_{name}"
         parser.add_pipe(name, name=free, source=trained)
-    parser.meta |= {
+    make_our_own(parser)
+    parser.meta["performance"] = trained.meta["performance"]
+    return parser
+
+
+def make_our_own(nlp: Language) -> None:
+    """Replace the parser's name, author and scores, which no longer describe the pipeline."""
+    origin = f"{nlp.meta['lang']}_{nlp.meta['name']} {nlp.meta['version']}"
+    others = [r for r in nlp.meta.get("requirements", ()) if not r.startswith("spacy-gtn-ed")]
+    nlp.meta |= {
         "name": "gtn_events",
         "version": "0.1.0",
         "description": f"Events found by spacy-gtn-ed, behind {origin}.",
@@ -145,7 +153,6 @@ def assemble(parser: Language, trained: Language) -> Language:
         "email": "",
         "url": "",
         # `spacy package` would add an upper bound, but every later release opens the pipeline.
-        "requirements": [*parser.meta.get("requirements", ()), f"spacy-gtn-ed>={__version__}"],
-        "performance": trained.meta["performance"],
+        "requirements": [*others, f"spacy-gtn-ed>={__version__}"],
+        "performance": {},
     }
-    return parser

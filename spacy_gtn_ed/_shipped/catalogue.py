@@ -39,3 +39,5 @@ def checksum(files: dict[str, bytes]) -> str:
 
 SHIPPED = {name: ShippedModel(Path(__file__).with_name(name)) for name in ("bundled", "accurate")}
 BUNDLED = SHIPPED["bundled"]
+CLUES = Path(__file__).with_name("clues") / "weights.json"  # For taught types.
+PROBE = BUNDLED.folder / "probe.txt"  # Made-up news, to compare a tuned model with it on.

@@ -90,15 +90,25 @@ def test_the_tutorial_ends_with_a_wheel_that_finds_events(news, cli, tmp_path, m
     assert "trigger=attacked, type='Attack'" in run([sys.executable, "-c", code], env=env)
 
 
-def test_the_fine_tuning_recipe(news, cli, tmp_path, monkeypatch):
+def test_the_fine_tuning_recipe(corpus, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SPACY_CONFIG_OVERRIDES", "--training.max_steps 1")
-    Path("stories").mkdir()
-    for document in news:
-        text = " ".join(sentence.text for sentence in document.sentences)
-        Path("stories", f"{document.id}.txt").write_text(text, encoding="utf-8")
+    Path("corpus").mkdir()
+    for part in ("train", "dev"):
+        shutil.copy(corpus, f"corpus/{part}.spacy")
     run_shell_blocks(blocks(TRAINING, "sh", "Fine-tune the bundled model"), cli)
     assert "Justice:Pardon" in Path("tuned/gtn_event_detector/cfg").read_text()
+
+
+def test_a_new_type_reaches_the_table_in_two_commands(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = "docs/teaching.md"
+    Path("examples.txt").write_text(blocks(page, "text")[0], encoding="utf-8")
+    Path("articles").mkdir()
+    Path("articles/a.txt").write_text("The river burst its banks on Monday.", encoding="utf-8")
+    run_shell_blocks(blocks(page, "sh"), cli)
+    assert ",burst,Flood," in Path("events.csv").read_text("utf-8-sig")
+    exec(*blocks(page, "python"), {})
 
 
 def test_the_wheel_holds_the_whole_package_and_the_configs(tmp_path):

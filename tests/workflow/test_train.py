@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 from functools import wraps
 from importlib.metadata import distribution
@@ -13,7 +14,9 @@ from spacy.tokens import DocBin, Span
 from spacy.training.initialize import init_nlp
 from toys import NAME
 
+import spacy_gtn_ed
 from spacy_gtn_ed._corpus.examples import create_reader
+from spacy_gtn_ed._inspect import trust
 from spacy_gtn_ed._pipe.component import EventDetector
 from spacy_gtn_ed._pipe.training import assemble, load_config, train_best
 
@@ -75,6 +78,8 @@ def test_train_leaves_a_pipeline_for_raw_text(cli, corpus, parser, tmp_path, opt
     result = cli("train", corpus, corpus, tmp_path / "my model", *options, *QUICK)
     assert result.code == 0, result.err
     assert [path.name for path in tmp_path.iterdir()] == ["my model"]
+    assert "Documents of dev that are also in train: 12 of 12" in result.err
+    assert ("in sample news, and" in result.out) == ("--from-bundled" in options)
     nlp = spacy.load(tmp_path / "my model")
     assert nlp.pipe_names == [*parser.pipe_names, NAME]
     assert ("Justice:Sue" in nlp.get_pipe(NAME).labels) == ("--from-bundled" in options)
@@ -239,3 +244,20 @@ def test_the_best_checkpoint_is_kept_and_not_the_last(corpus, tmp_path, monkeypa
     assert best.meta["performance"]["spans_events_f"] == 0.9
     kept = [best.get_pipe(NAME).model.to_bytes() == scored for scored in weights]
     assert kept == [False, True] + [False] * (steps - 5)
+
+
+def test_a_tiny_dev_is_doubted_and_lost_events_are_counted(corpus, parser, tmp_path, monkeypatch):
+    docs = list(DocBin().from_disk(corpus).get_docs(parser.vocab))
+    DocBin(docs=docs[1:]).to_disk(train := tmp_path / "train.spacy")
+    DocBin(docs=docs[:1]).to_disk(dev := tmp_path / "dev.spacy")
+    (doubt,) = trust.doubts_about_dev(train, dev)
+    assert f"too few triggers ({len(docs[0].spans['events'])})" in doubt
+    monkeypatch.setattr(trust, "FEW_TRIGGERS", 1)
+    assert not list(trust.doubts_about_dev(train, dev))
+
+    nlp = spacy_gtn_ed.load()
+    assert re.search(
+        r"keeps (\d\d+) of \1 in sample news, .*dev\.$", trust.survival(nlp, NAME, dev)
+    )
+    nlp.get_pipe(NAME).cfg["threshold"] = 1.0
+    assert "use `gtn-ed teach`" in trust.survival(nlp, NAME, dev)

@@ -1,0 +1,112 @@
+"""`gtn-ed teach`."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .._corpus.markup import Sentence, as_markup
+from .._detect.job import Job
+from .._detect.records import Result, Tally, counted
+from .._detect.sources import Source, list_sources
+from .._display.terminal import plain
+from .._errors import InputError
+from .._events import EventMention
+from .._io.atomic import atomic_folder
+from .._io.cleaning import Cleaned
+from .._io.overwriting import refuse_overwrite
+from .._io.pipelines import parts_of, require_only_a_pipeline
+from .._pipe.loading import load_detector
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_SHOWN = 50
+
+
+def teach(
+    examples: Annotated[
+        Path,
+        typer.Argument(
+            metavar="EXAMPLES",
+            help="A sentence on each line, with its triggers marked. Or a corpus.",
+        ),
+    ],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The new pipeline's folder.")],
+    model: Annotated[
+        str, typer.Option(help="What to start from: bundled, accurate, or a pipeline.")
+    ] = "bundled",
+    trial: Annotated[
+        Path | None,
+        typer.Option("--try", help="Print what it marks in this text, the least sure first."),
+    ] = None,
+) -> None:
+    r"""Add event types to a model from about ten sentences each, and keep all its events.
+
+    Mark each trigger and its type: The river \[burst|Flood] its banks.
+    """
+    from .._teach.teaching import META, add_lesson
+
+    def say(line: str) -> None:  # With --try, standard output holds only examples.
+        typer.echo(plain(line).plain, err=trial is not None)
+
+    sources = list_sources([trial], None, say) if trial else []
+    require_only_a_pipeline(out)
+    refuse_overwrite([out], [examples, trial, *parts_of(model)])
+    notes: list[str] = []
+    with atomic_folder(out) as folder:
+        nlp = load_detector(model)
+        estimates = add_lesson(nlp, examples, notes.append)
+        _check_replacement(out, META, set(nlp.meta[META]))
+        nlp.to_disk(folder)
+    say("Each sentence was left out in turn, and marked by what the others teach:")
+    for label, one in estimates.items():
+        found = f"found {one.found} of {counted(one.examples, 'example')}"
+        say(f"  {label}: {found}, with {counted(one.wrong, 'wrong mark')} (F1 {100 * one.f1:.0f})")
+    say("That is a rough guide. Real text has other words for an event, and other uses of these.")
+    for note in notes:
+        typer.echo(plain(f"Note: {note}").plain, err=True)
+    say(f"Saved {out}. Run it with `gtn-ed detect --model {out} --type all`.")
+    if sources:
+        lines = _marked_lines(nlp, tuple(estimates), sources)
+        more = f" The {_SHOWN} least sure follow." if len(lines) > _SHOWN else ""
+        say(f"It marks {counted(len(lines), 'sentence')} of {trial}.{more}")
+        for line, score in sorted(lines.items(), key=lambda pair: pair[1])[:_SHOWN]:
+            typer.echo(f"# {score:.2f}\n{plain(line).plain}")
+
+
+def _check_replacement(out: Path, key: str, taught: set[str]) -> None:
+    """Teaching again may replace a taught pipeline, if none of its types would be lost."""
+    if not out.is_dir() or not any(out.iterdir()):
+        return
+    before = None
+    with suppress(OSError, ValueError):
+        before = json.loads((out / "meta.json").read_bytes()).get(key)
+    if not before or not {*map(str.casefold, before)} <= {*map(str.casefold, taught)}:
+        held = f"was taught {', '.join(before)}" if before else "is a pipeline of another kind"
+        raise InputError(
+            f"{out} {held}, and would be replaced. Choose a new folder, and to build on this "
+            f"one, give --model {out}."
+        )
+
+
+def _marked_lines(
+    nlp: "Language", labels: tuple[str, ...], sources: list[Source]
+) -> dict[str, float]:
+    """Each sentence that has one of these types, with its lowest score."""
+    job, lines = Job(lambda *_: nlp, "", types=labels), {}
+    for batch in job.run(job.finder(), sources, Tally(), print):
+        for result in batch:
+            for start, end in dict.fromkeys(e.sentence for e in result.events if e.sentence):
+                sentence = _part(result, start, end)
+                line = Cleaned(as_markup(sentence)).text
+                lines[line] = min(event.score or 0 for event in sentence.events)
+    return lines
+
+
+def _part(result: Result, start: int, end: int) -> Sentence:
+    inside = (event for event in result.events if event.sentence == (start, end))
+    moved = [EventMention(e.start - start, e.end - start, e.label, e.score) for e in inside]
+    return Sentence(result.record.text[start:end], moved)

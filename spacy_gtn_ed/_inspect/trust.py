@@ -1,0 +1,56 @@
+"""What a training run's dev score does not show."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .._corpus.store import read_docs
+from .._errors import InputError
+from .._io.reading import read_lines
+from .._pipe.choosing import ALL
+from .._pipe.component import FACTORY
+from .._shipped.catalogue import PROBE
+from .problems import leaks, read_split
+
+FEW_TRIGGERS = 100  # With this many, an F1 of 70 is good to about 8 points either way.
+
+_MOST_DOCUMENTS = 200
+
+
+def doubts_about_dev(train_path: Path, dev_path: Path) -> Iterator[str]:
+    try:
+        train, dev = read_split(train_path, "train"), read_split(dev_path, "dev")
+    except InputError:  # The triggers are under another key, or training will say what is wrong.
+        return
+    if 0 < (count := dev.counts["triggers"]) < FEW_TRIGGERS:
+        yield (
+            f"Dev has too few triggers ({count}) for its score to mean much. Give it "
+            f"{FEW_TRIGGERS} or more. To add a type from a few sentences, use `gtn-ed teach`."
+        )
+    for problem in leaks(train, dev):
+        yield f"{problem.summary}. The dev score may be too high. `gtn-ed inspect` lists them."
+
+
+def survival(nlp: Language, name: str, dev_path: Path) -> str:
+    """Say how many of the bundled model's triggers the detector `name` still finds."""
+    old = spacy.blank("en").add_pipe(FACTORY, config={"types": ALL})
+    new = nlp.get_pipe(name)
+    texts = {"sample news": list(nlp.pipe((x for _, x in read_lines(PROBE)), disable=[name]))}
+    texts["dev"] = list(islice(read_docs(dev_path, nlp.vocab), _MOST_DOCUMENTS))
+    shares, is_harmed = [], False
+    for title, docs in texts.items():
+        before = _triggers(old, docs)
+        kept = len(before & _triggers(new, docs))
+        shares.append(f"{kept:,} of {len(before):,} in {title}")
+        is_harmed |= kept < 0.8 * len(before)
+    advice = " To add types and lose none, use `gtn-ed teach`." * is_harmed
+    return f"Of the bundled model's events, it keeps {', and '.join(shares)}.{advice}"
+
+
+def _triggers(detector: Any, docs: list[Doc]) -> set[tuple]:
+    return {(i, event) for i, events in enumerate(detector._predictor()(docs)) for event in events}

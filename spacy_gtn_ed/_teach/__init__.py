@@ -1,0 +1,1 @@
+"""Teach a detector new event types from a few sentences."""

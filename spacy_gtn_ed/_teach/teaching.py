@@ -1,0 +1,146 @@
+"""From examples and a pipeline to the same pipeline with more types."""
+
+import json
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from itertools import accumulate
+from os import PathLike
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .._corpus.markup import Sentence
+from .._errors import InputError
+from .._io.tokenizing import make_doc
+from .._layers.detector import encode
+from .._layers.device import Device
+from .._layers.shim import shim_of
+from .._layers.words import Lexicon, make_words, read_keys
+from .._nn.words import Words
+from .._pipe.choosing import ALL
+from .._pipe.component import FACTORY, EventDetector
+from .._pipe.loading import load_detector
+from .._pipe.parsing import require_parse
+from .._pipe.scraped import CLEAN, RESTORE
+from .._pipe.targets import on_tokens
+from .._pipe.taught import Lesson, Marked, Taught
+from .._pipe.training import make_our_own
+from .._shipped.catalogue import CLUES
+from .estimate import ENOUGH, Estimate, leave_one_out
+from .examples import Note, chosen, read_lines, read_path, with_labels_of
+
+META = "teaching"
+
+
+def teach(
+    examples: str | PathLike[str] | Iterable[str], *, model: str | Path | Language = "bundled"
+) -> Language:
+    """Return the pipeline `model` with the types of `examples`: a path, or marked-up lines.
+
+    A `Language` is taught in place. docs/teaching.md describes the markup and the estimates.
+    """
+    nlp = model if isinstance(model, Language) else load_detector(str(model))
+    notes: list[str] = []
+    add_lesson(nlp, examples, notes.append)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return nlp
+
+
+def add_lesson(
+    nlp: Language, examples: str | PathLike[str] | Iterable[str], note: Note
+) -> dict[str, Estimate]:
+    detector = detector_of(nlp)
+    taught = detector._taught or Taught(bundled_lexicon())
+    known = detector._all_types
+    ahead = nlp.pipe_names[: nlp.pipe_names.index(detector.name)]
+    ours = (FACTORY, CLEAN, RESTORE)
+    with nlp.select_pipes(enable=[n for n in ahead if nlp.get_pipe_meta(n).factory not in ours]):
+        sentences = chosen(with_labels_of(known, _read(examples, nlp, note)), note)
+        docs = list(nlp.pipe(make_doc(nlp, sentence.text) for sentence in sentences))
+    require_parse(docs)
+    words, weights = words_of(docs, detector, taught.lexicon), weights_for(detector)
+    firsts = accumulate(map(len, docs), initial=0)
+    marks = sorted(
+        {
+            Marked(first + event.start, first + event.end, event.label)
+            for doc, sentence, first in zip(docs, sentences, firsts, strict=False)
+            for event in on_tokens(doc, sentence.events)
+        }
+    )
+    estimates = leave_one_out(words, marks, weights, detector.cfg["threshold"])
+    detector._learn(Taught(taught.lexicon, (*taught.lessons, Lesson.of(words, marks, weights))))
+    _offer(nlp, detector, list(estimates))
+    make_our_own(nlp)
+    nlp.meta[META] = nlp.meta.get(META, {}) | {k: asdict(v) for k, v in estimates.items()}
+    if old := [label for label in estimates if label in known]:
+        note(f"The model already has {', '.join(old)}. It keeps those events, and may find more.")
+    if few := [f"{k} has {v.examples}" for k, v in estimates.items() if v.examples < ENOUGH]:
+        note(f"Too few examples: {', '.join(few)}. Give {ENOUGH} or more, in different words.")
+    return estimates
+
+
+def _read(
+    examples: str | PathLike[str] | Iterable[str], nlp: Language, note: Note
+) -> list[Sentence]:
+    if isinstance(examples, str) and ("\n" in examples or "|" in examples):
+        examples = examples.splitlines()
+    if isinstance(examples, str | PathLike):
+        source, sentences = str(examples), read_path(Path(examples), nlp, note)
+    else:
+        lines = [(f"examples, line {n}", line) for n, line in enumerate(examples, 1)]
+        if odd := [(where, line) for where, line in lines if not isinstance(line, str)]:
+            raise InputError(f"{odd[0][0]}: give a string, not {type(odd[0][1]).__name__}.")
+        source, sentences = "the examples", read_lines(lines, note)
+    if not any(sentence.events for sentence in sentences):
+        raise InputError(
+            f"No line of {source} has a mark, as in: The river [burst|Flood] its banks."
+        )
+    return sentences
+
+
+def detector_of(nlp: Language) -> EventDetector:
+    found = [
+        pipe
+        for _, pipe in nlp.pipeline
+        if isinstance(pipe, EventDetector) and pipe.cfg.get("triggers_key") is None
+    ]
+    if not found or nlp.lang != "en":
+        raise InputError(
+            f"Teaching needs an English pipeline in which {FACTORY} finds the triggers. "
+            "`gtn-ed train` makes a detector for any language."
+        )
+    found[-1]._require_weights()
+    return found[-1]
+
+
+def bundled_lexicon() -> Lexicon:
+    """The weights of the clues were fitted with this table, so it serves every model."""
+    (nlp := spacy.blank("en")).add_pipe(FACTORY)
+    return Lexicon(shim_of(detector_of(nlp).model.get_ref("encoder")).tables)
+
+
+def words_of(docs: Sequence[Doc], detector: EventDetector, lexicon: Lexicon) -> Words:
+    model = detector.model
+    with Device.of(model).use():
+        states = model.ops.to_numpy(encode(model, list(docs), False)[0])
+    return make_words(read_keys(docs), model.attrs["read_parses"](docs), states, lexicon)
+
+
+def encoder_kind(detector: EventDetector) -> str:
+    is_pretrained = any("transformer" in layer.name for layer in detector.model.walk())
+    return "transformer" if is_pretrained else "small"
+
+
+def weights_for(detector: EventDetector) -> dict[str, float]:
+    return json.loads(CLUES.read_bytes())[encoder_kind(detector)]
+
+
+def _offer(nlp: Language, detector: EventDetector, labels: list[str]) -> None:
+    """A `types` setting that names some types must not hide those just taught."""
+    if (named := detector.cfg.get("types")) not in (None, ALL):
+        types = [*([named] if isinstance(named, str) else named), *labels]
+        detector.cfg["types"] = nlp.get_pipe_config(detector.name)["types"] = types
