@@ -10,13 +10,13 @@ from spacy.language import Language
 import spacy_gtn_ed
 from spacy_gtn_ed._corpus.store import read_docs
 from spacy_gtn_ed._events import EVENTS
-from spacy_gtn_ed._layers.detector import encode
 from spacy_gtn_ed._layers.features import read_parses
 from spacy_gtn_ed._layers.words import Lexicon, make_words, read_keys
+from spacy_gtn_ed._nn.words import Words
 from spacy_gtn_ed._pipe.taught import Lesson, Marked
 from spacy_gtn_ed._shipped.catalogue import SHIPPED
 from spacy_gtn_ed._teach.estimate import within
-from spacy_gtn_ed._teach.teaching import bundled_lexicon, detector_of
+from spacy_gtn_ed._teach.teaching import bundled_lexicon, detector_of, states_of
 
 FOLDER = Path("corpus/teaching")
 
@@ -51,15 +51,14 @@ class Reader:
         saved = FOLDER / f"{path.parent.name}-{path.stem}-{version}.npy"
         if saved.exists():
             return numpy.load(saved)
-        batches = (docs[i : i + 4] for i in range(0, len(docs), 4))
-        states = numpy.concatenate([encode(self.detector.model, b, False)[0] for b in batches])
+        states = states_of(docs, self.detector)
         if self.is_slow:
             numpy.save(saved, states)
         return states
 
 
 class Pool:
-    def __init__(self, words, marks: list[Marked], n_words: int) -> None:
+    def __init__(self, words: Words, marks: list[Marked], n_words: int) -> None:
         self.words, self.n_words = words, n_words
         self.marks: dict[str, list[Marked]] = defaultdict(list)
         for mark in marks:

@@ -129,7 +129,7 @@ def train(
     typer.echo(f"{result} {out}.")
     typer.echo("Open it with spacy.load." if f1 else "It finds no trigger of dev: train it longer.")
     if from_bundled:
-        typer.echo(survival(nlp, nlp.pipe_names[-1], dev_path))
+        typer.echo(survival(nlp, trained.get_pipe(name), dev_path))
 
 
 @contextmanager

@@ -36,11 +36,10 @@ def doubts_about_dev(train_path: Path, dev_path: Path) -> Iterator[str]:
         yield f"{problem.summary}. The dev score may be too high. `gtn-ed inspect` lists them."
 
 
-def survival(nlp: Language, name: str, dev_path: Path) -> str:
-    """Say how many of the bundled model's triggers the detector `name` still finds."""
+def survival(nlp: Language, new: Any, dev_path: Path) -> str:
+    """Say how many of the bundled model's triggers the detector `new`, in `nlp`, still finds."""
     old = spacy.blank("en").add_pipe(FACTORY, config={"types": ALL})
-    new = nlp.get_pipe(name)
-    texts = {"sample news": list(nlp.pipe((x for _, x in read_lines(PROBE)), disable=[name]))}
+    texts = {"sample news": list(nlp.pipe(line for _, line in read_lines(PROBE)))}
     texts["dev"] = list(islice(read_docs(dev_path, nlp.vocab), _MOST_DOCUMENTS))
     shares, is_harmed = [], False
     for title, docs in texts.items():

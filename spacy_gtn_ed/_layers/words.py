@@ -7,7 +7,7 @@ import numpy
 from spacy.strings import get_string_id  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 
-from .._nn.words import ADJECTIVE, NAME, NOUN, OTHER, PARTICLE, VERB, Words, contexts, dot, unit
+from .._nn.words import ADJECTIVE, NAME, NOUN, OTHER, VERB, Words, contexts, dot, unit
 from .features import Parses, find, read_attrs, read_features
 from .shim import Tables
 
@@ -16,7 +16,6 @@ _KINDS = {
     NOUN: "NN NNS",
     NAME: "NNP NNPS",
     ADJECTIVE: "JJ JJR JJS",
-    PARTICLE: "RP",
 }
 _COMMON = 500  # The rank in the table at which a word has a rarity of a half.
 _FIT_ROWS = 20_000

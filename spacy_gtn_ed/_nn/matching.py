@@ -10,10 +10,11 @@ from dataclasses import dataclass
 import numpy
 from numpy import ndarray
 
-from .words import ADJECTIVE, NOUN, PARTICLE, VERB, Words, dot, unit
+from .words import ADJECTIVE, NOUN, VERB, Words, dot, unit
 
 _CANDIDATE, _RIVAL = 0.3, 0.45  # The least likeness to an example's word.
 _SAME_WORD = 0.9  # The least that two forms of a word count for.
+_WITHOUT_PARTICLE = 0.4
 _WINDOW = numpy.array([-3, -2, -1, 1, 2, 3])  # Where the other words of a trigger may stand.
 _MOST_ON_A_SIDE = 4
 _TOPICAL = 0.35  # Sentences that are more alike than this share their wording, not just a topic.
@@ -25,7 +26,7 @@ class Matcher:
 
     anchors: Words  # Each trigger's rarest content word.
     rivals: Words  # Unmarked words that resemble one.
-    partners: Words  # The triggers' other content words and particles,
+    partners: Words  # The triggers' other content words, and a particle at the end,
     owners: ndarray  # and the anchor of each.
     edges: ndarray  # Tokens in and beside triggers: anchor, side, dep, lemma, and 1 if inside.
     moments: ndarray  # The mean and deviation of the examples' states.
@@ -44,7 +45,7 @@ class Matcher:
                     inside = start <= i < end
                     edges.append((n, numpy.sign(i - anchor), words.dep[i], words.lemma[i], inside))
                     is_telling = is_content[i] and words.rarity[i] > 0.15
-                    if inside and (is_telling or words.kind[i] == PARTICLE):
+                    if inside and (is_telling or (anchor < i == end - 1 and not is_content[i])):
                         partners.append((i, n))
         partner, owners = numpy.array(partners, dtype="int64").reshape(-1, 2).T.copy()
         anchors = words[index]
@@ -77,7 +78,9 @@ class Matcher:
         anchors, rivals, n = self.anchors, self.rivals, len(self.anchors)
         index = numpy.flatnonzero(_resembles(words, anchors, _CANDIDATE))
         new = words[index]
-        same, alike = _same(new, anchors), _likeness(new, anchors)
+        phrase, has_particle = self._phrases(words, index)
+        same = _same(new, anchors) & has_particle  # "Called" is not "called off".
+        alike = _likeness(new, anchors) * numpy.where(has_particle, 1, _WITHOUT_PARTICLE)
         share = numpy.exp(12 * alike)  # The examples with the most similar word count most.
         share /= share.sum(1, keepdims=True)
         twins = _same(anchors, anchors)
@@ -110,8 +113,9 @@ class Matcher:
             "new_and_varied": is_new * (once == 1).mean(),
             "times_marked": numpy.log1p(same.sum(1)),
             "share_marked": (share * twins.mean(1)).sum(1),
-            "same_stem": ((new.prefix[:, None] == anchors.prefix) * alike).max(1) * is_new,
-            "whole_phrase": (self._phrases(words, index) * alike).max(1),
+            "same_stem": ((new.prefix[:, None] == anchors.prefix) * has_particle * alike).max(1)
+            * is_new,
+            "whole_phrase": (phrase * alike).max(1),
             "neighbours": (share * dot(new.near, anchors.near)).sum(1),
             "frame": dot(new.frame, anchors.frame).mean(1),
             "topical": topical,
@@ -133,15 +137,19 @@ class Matcher:
     def _standard(self, words: Words) -> ndarray:
         return unit((words.state - self.moments[0]) / self.moments[1])
 
-    def _phrases(self, words: Words, index: ndarray) -> ndarray:
-        """(candidates, examples): how well the words nearby stand in for the trigger's others."""
-        complete = numpy.ones((len(self.anchors), len(index)), dtype="float32")
+    def _phrases(self, words: Words, index: ndarray) -> tuple[ndarray, ndarray]:
+        """Each (candidates, examples): how well the words nearby stand in for the trigger's other
+        words, and whether they have its particle, if it has one.
+        """
+        complete, particle = numpy.ones((2, len(self.anchors), len(index)), dtype="float32")
         if len(self.owners):
             around = (index[:, None] + _WINDOW).clip(0, len(words) - 1)
             beside = (words.sentence[around] == words.sentence[index, None])[..., None]
             nearest = (_likeness(words, self.partners)[around] * beside).max(1)
             numpy.minimum.at(complete, self.owners, nearest.T)
-        return complete.T
+            is_particle = self.partners.kind < VERB
+            particle[self.owners[is_particle]] = nearest.T[is_particle]
+        return complete.T, particle.T >= _SAME_WORD - 1e-6
 
     def _widened(self, words: Words, anchor: int, closeness: ndarray) -> tuple[int, int]:
         """Take in each next token for as long as the examples mostly take in tokens like it."""

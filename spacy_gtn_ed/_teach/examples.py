@@ -46,7 +46,9 @@ def read_path(path: Path, parser: Language, note: Note) -> list[Sentence]:
 
 
 def _is_markup(path: Path, files: list[Path]) -> bool:
-    texts = [file for file in files if re.search(r"\.(txt|text|md)$|^[^.]*$", name_of(file))]
+    texts = [
+        file for file in files if re.search(r"\.(txt|text|md|csv|tsv)$|^[^.]*$", name_of(file))
+    ]
     if not path.exists() or texts != files or any(json_files(Path(), files)):
         return False
     try:

@@ -8,6 +8,7 @@ from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 
+import numpy
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -17,6 +18,7 @@ from .._errors import InputError
 from .._io.tokenizing import make_doc
 from .._layers.detector import encode
 from .._layers.device import Device
+from .._layers.features import read_parses, runs
 from .._layers.shim import shim_of
 from .._layers.words import Lexicon, make_words, read_keys
 from .._nn.words import Words
@@ -33,6 +35,8 @@ from .estimate import ENOUGH, Estimate, leave_one_out
 from .examples import Note, chosen, read_lines, read_path, with_labels_of
 
 META = "teaching"
+
+_BATCH_TOKENS = 2000
 
 
 def teach(
@@ -124,10 +128,14 @@ def bundled_lexicon() -> Lexicon:
 
 
 def words_of(docs: Sequence[Doc], detector: EventDetector, lexicon: Lexicon) -> Words:
-    model = detector.model
+    return make_words(read_keys(docs), read_parses(docs), states_of(docs, detector), lexicon)
+
+
+def states_of(docs: Sequence[Doc], detector: EventDetector) -> numpy.ndarray:
+    model, batches = detector.model, runs(numpy.array([*map(len, docs)]), _BATCH_TOKENS)
     with Device.of(model).use():
-        states = model.ops.to_numpy(encode(model, list(docs), False)[0])
-    return make_words(read_keys(docs), model.attrs["read_parses"](docs), states, lexicon)
+        parts = (encode(model, list(docs[some]), False)[0] for some, _ in batches)
+        return numpy.concatenate([model.ops.to_numpy(part) for part in parts])
 
 
 def encoder_kind(detector: EventDetector) -> str:

@@ -255,9 +255,7 @@ def test_a_tiny_dev_is_doubted_and_lost_events_are_counted(corpus, parser, tmp_p
     monkeypatch.setattr(trust, "FEW_TRIGGERS", 1)
     assert not list(trust.doubts_about_dev(train, dev))
 
-    nlp = spacy_gtn_ed.load()
-    assert re.search(
-        r"keeps (\d\d+) of \1 in sample news, .*dev\.$", trust.survival(nlp, NAME, dev)
-    )
-    nlp.get_pipe(NAME).cfg["threshold"] = 1.0
-    assert "use `gtn-ed teach`" in trust.survival(nlp, NAME, dev)
+    new = (nlp := spacy_gtn_ed.load()).get_pipe(NAME)
+    assert re.search(r"keeps (\d\d+) of \1 in sample news, .*dev\.$", trust.survival(nlp, new, dev))
+    new.cfg["threshold"] = 1.0
+    assert "use `gtn-ed teach`" in trust.survival(nlp, new, dev)
