@@ -31,7 +31,7 @@ workflows:
   score-bundled: [accuracy-bundled, tables]
   score-accurate: [accuracy-accurate, tables]
   score-dates: [accuracy-dates, tables]
-  teaching: [convert-news, convert-sample, convert-casie, convert-geneva, fit-clues, accuracy-teaching, tables]
+  teaching: [convert-news, convert-sample, convert-casie, convert-phee, convert-geneva, fit-clues, accuracy-teaching, tables]
 
 commands:
   - name: sample

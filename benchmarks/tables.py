@@ -318,12 +318,12 @@ def teaching_table(files: dict[str, Any]) -> str:
 
     def cells(title: str, run: dict[str, Any], system: str) -> Iterator[str]:
         yield title
-        for sizes in (run["geneva"], run["casie"]):
+        for sizes in (run["geneva"], run["casie"], run["phee"]):
             yield " / ".join(f"{100 * one[f'{system}_f']:.1f}" for one in sizes.values())
             yield f"{100 * sizes['10'][f'{system}_mean_f']:.1f}"
         yield f"{run['casie']['10'][f'{system}_alarms']:.1f}"
 
-    header = ["", "GENEVA F1", "Mean", "CASIE F1", "Mean", "False alarms"]
+    header = ["", "GENEVA F1", "Mean", "CASIE F1", "Mean", "PHEE F1", "Mean", "False alarms"]
     return table(header, (cells(*system) for system in systems))
 
 

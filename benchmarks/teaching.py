@@ -41,12 +41,14 @@ def main(
     paths = {
         "geneva": (FOLDER / "geneva-val.spacy", FOLDER / "geneva-test.spacy"),
         "casie": (corpus / "casie/dev.spacy", corpus / "casie/test.spacy"),
+        "phee": (corpus / "phee/dev.spacy", corpus / "phee/test.spacy"),
     }
     results: dict = {"commit": commit(), "news_words": news.n_words}
     for name, (source, target) in paths.items():
         pool = reader.read(source)
         test = pool if dev else reader.read(target)
-        labels, quiet = (GENEVA, None) if name == "geneva" else (sorted(pool.marks), news)
+        labels = GENEVA if name == "geneva" else sorted(pool.marks)
+        quiet = news if name == "casie" else None  # The others' types do turn up in news.
         results[name] = {size: score(reader, pool, test, quiet, labels, size) for size in SIZES}
     if not dev:
         results |= whole_run(reader, corpus / "news/test.spacy")

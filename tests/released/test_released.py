@@ -22,10 +22,14 @@ def test_a_pipeline_in_format_1_gives_the_same_results(name):
     assert confidences(docs) == pytest.approx(expected, abs=1e-4)
 
 
-def test_a_pipeline_in_format_2_gives_the_same_whole_events():
-    docs = run_stories(spacy.load(HERE / "pipeline-2" / "whole"))
-    expected = json.loads((HERE / "pipeline-2" / "confidences.json").read_bytes())
-    assert details(docs) == DETAILS
+@pytest.mark.parametrize(
+    ("name", "more"),
+    [("pipeline-2/whole", []), ("pipeline-3/taught", [("future", [("Kilns", "patient")])])],
+)
+def test_a_later_pipeline_gives_the_same_whole_events(name, more):
+    docs = run_stories(spacy.load(HERE / name))
+    expected = json.loads((HERE / name).with_name("confidences.json").read_bytes())
+    assert details(docs) == DETAILS + more
     scores = [one.score for doc in docs for e in doc._.events for one in (e, *e.arguments)]
     assert scores == pytest.approx(expected, abs=1e-5)
 

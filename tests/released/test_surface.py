@@ -1,4 +1,4 @@
-"""What 0.1.0 promised to programs. A later release may add to it, and may change none of it."""
+"""What releases have promised to programs. A later release may add to it, and may change none of it."""
 
 import codecs
 import configparser
@@ -38,6 +38,11 @@ COMMANDS = {
             "--format": None,
             "--text-field": "text",
             "--skip-bad": False,
+            "--status": None,
+            "--date-field": None,
+            "--keep": None,
+            "--merge": False,
+            "--shard-format": None,
             "--workers": None,
             "--scheduler": None,
             "--gpu-id": -1,
@@ -69,6 +74,7 @@ COMMANDS = {
             "--bfloat16": False,
             "--vectors": None,
             "--from-bundled": False,
+            "--checkpoints": None,
             "--gold-entities": False,
             "--parser": None,
             "--gpu-id": -1,
@@ -86,8 +92,10 @@ COMMANDS = {
             "--gpu-id": -1,
         },
     ),
+    "teach": ("ARG ARG", {"--model": "bundled", "--try": None}),
     "explain": ("[ARG]", {"--model": None, "--output": None}),
 }
+ARGUMENTS = {"path": "labelled", "reach": 100, "grad_factor": 1.0}
 # Each name's registry, its required settings, and the defaults of the others.
 REGISTERED = {
     "BiLSTM.v1": (
@@ -128,6 +136,21 @@ REGISTERED = {
             "transformer_config": None,
         },
     ),
+    "TransformerModel.v3": (
+        "architectures",
+        "name window learn_rate_scale",
+        {
+            "frozen_layers": 0,
+            "bfloat16": False,
+            "tokenizer_config": None,
+            "transformer_config": None,
+            "adapter_rank": 0,
+            "revision": None,
+            "join_sentences": True,
+        },
+    ),
+    "PathArguments.v1": ("architectures", "width", ARGUMENTS),
+    "PathArguments.v2": ("architectures", "width", ARGUMENTS | {"status_weight": 1.0}),
     "Corpus.v1": ("readers", "path", {"gold_entities": False, "passage_length": 0, "truncate": 0}),
     "trigger_scorer.v1": ("scorers", "", {}),
 }
@@ -213,7 +236,8 @@ def test_a_registered_name_keeps_its_settings(name):
 
 
 def test_the_component_keeps_its_settings_and_members(nlp):
-    assert NAME in entry_points(group="spacy_factories").names
+    factories = entry_points(group="spacy_factories").names
+    assert not missing(f"{NAME} gtn_clean_text gtn_restore_text", factories)
     settings = nlp.get_pipe_config(NAME)
     assert (settings["spans_key"], settings["threshold"]) == ("events", pytest.approx(0.35))
     assert settings["scorer"] == {"@scorers": "spacy-gtn-ed.trigger_scorer.v1"}
@@ -236,7 +260,12 @@ def test_the_scores_keep_their_keys():
 
 
 def test_the_functions_keep_their_signatures_and_fields(nlp):
-    assert not missing("EventDetector explain label_weights", spacy_gtn_ed.__all__)
+    assert not missing("EventDetector explain label_weights load table teach", spacy_gtn_ed.__all__)
+    check_signature(spacy_gtn_ed.teach, "examples", {"model": "bundled"})
+    check_signature(spacy_gtn_ed.load, "", {"name": "bundled", "config": None})
+    options = dict.fromkeys(["model", "types", "status", "min_score"]) | {"text_field": "text"}
+    options |= {"date_field": None, "keep": None, "merge": False}
+    check_signature(spacy_gtn_ed.table, "data", options)
     assert isinstance(spacy_gtn_ed.__version__, str)
     check_signature(spacy_gtn_ed.label_weights, "nlp", {})
     check_signature(spacy_gtn_ed.explain, "nlp text", {})
@@ -299,13 +328,14 @@ def test_the_distribution_keeps_its_command_and_extras():
     setup.read(ROOT / "setup.cfg", encoding="utf-8")
     assert setup["metadata"]["name"] == "spacy-gtn-ed"
     assert "gtn-ed =" in setup["options.entry_points"]["console_scripts"]
-    assert not missing("cuda12x cuda13x dask", setup["options.extras_require"])
+    assert not missing("cuda12x cuda13x dask parquet", setup["options.extras_require"])
 
 
 def test_the_project_keeps_its_documented_names_and_variables():
     project = srsly.read_yaml(ROOT / "project.yml")
     runnable = [*project["workflows"], *(command["name"] for command in project["commands"])]
     assert not missing("all phee casie benchmark ace-tables bundle score-bundled", runnable)
+    assert not missing("accurate score-accurate score-dates score-merging teaching", runnable)
     steps = "sample convert-casie install-vectors accuracy accuracy-transformers speed"
     assert not missing(steps, runnable)
     variables = {
