@@ -19,6 +19,14 @@ _DIGITS = {word: str(number) for number, word in enumerate(_COUNTS.split(), 1)}
 # With one of these, a longer phrase is another thing: "South Sudan", "another man".
 _TELLING_WORDS = "north south east west new another other second third more further"
 _TELLING = frozenset(_TELLING_WORDS.split())
+# A headline shortens what its story spells out.
+_SHORT = {
+    "US": "United States",
+    "UK": "United Kingdom",
+    "UN": "United Nations",
+    "EU": "European Union",
+}
+_SHORTENED = re.compile(r"\b([UE])\.?([SKNU])\b")
 _INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\da-z]\w*")
 _DEFINITE = re.compile(r"\b(?:the|this|that|these|those) ", re.IGNORECASE)
 
@@ -43,8 +51,9 @@ class Wording:
         return Cleaned(self.text[mention.start : mention.end]).text
 
     def phrase(self, mention: Mention) -> Phrase:
-        words = _WORD.findall(self.plain(mention).replace("’", "'"))
-        words = [w for w in words if w.lower() not in _EMPTY or (w.isupper() and w[1:])]  # US.
+        text = self.plain(mention).replace("’", "'")
+        words = _WORD.findall(_SHORTENED.sub(lambda m: _SHORT.get(m[1] + m[2], m[0]), text))
+        words = [w for w in words if w.lower() not in _EMPTY or (w.isupper() and w[1:])]  # WHO.
         last = words[-1] if words else ""
         # "Police" may only open a sentence.
         is_name = last[:1].isupper() and (words[1:] != [] or last in self._capitalised)

@@ -41,7 +41,7 @@ class Answer(NamedTuple):
 def build_path_arguments(
     width: int, path: Path = "labelled", reach: int = REACH, grad_factor: float = 1.0
 ) -> Model[Question, Answer]:
-    """Version 2, where status weighs as much as one argument."""
+    """Version 2 with its defaults."""
     return build_path_arguments_v2(width, path, reach, grad_factor)
 
 
@@ -52,17 +52,25 @@ def build_path_arguments_v2(
     reach: int = REACH,
     grad_factor: float = 1.0,
     status_weight: float = 1.0,
+    rival_threshold: float = 0.0,
 ) -> Model[Question, Answer]:
     """docs/models.md describes the settings."""
     if status_weight < 0:
         raise InputError(f"status_weight must be 0 or more, not {status_weight}.")
+    if not 0 <= rival_threshold <= 1:
+        raise InputError(f"rival_threshold must be from 0 to 1, not {rival_threshold}.")
     require_at_least(1, width=width, reach=reach)
     if width % 2 or grad_factor < 0:
         raise InputError("The argument model needs an even width, and a grad_factor of 0 or more.")
     return Model(
         "arguments",
         partial(_forward, status_weight),
-        attrs={"dropout_rate": 0.0, "reach": reach, "grad_factor": grad_factor},
+        attrs={
+            "dropout_rate": 0.0,
+            "reach": reach,
+            "grad_factor": grad_factor,
+            "rival_threshold": rival_threshold,
+        },
         shims=[LazyShim(partial(_make_module, width, path), (width, path))],
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy
+from spacy.strings import get_string_id  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 from thinc.api import Model
 
@@ -18,6 +19,10 @@ from .chains import Chains
 from .targets import on_tokens
 
 _BATCH_PAIRS = 9000
+_LIST_GAP = 8  # The most tokens between two items of a list.
+_AND, _COMMA = numpy.array([*map(get_string_id, ("cc", "punct"))], "uint64").view("int64").tolist()
+
+Argument = tuple[int, int, str, float]  # Start, end, role and confidence.
 
 
 class Labels(NamedTuple):
@@ -54,8 +59,8 @@ def describe(
     parses: Parses,
     triggers: numpy.ndarray,
     threshold: float,
-) -> Iterator[tuple[str | None, list[tuple[int, int, str, float]]]]:
-    """Yield each trigger's status, and its arguments as start, end, role and confidence."""
+) -> Iterator[tuple[str | None, list[Argument]]]:
+    """Yield each trigger's status, and its arguments."""
     low, high = windows(parses.lengths, triggers[:, 0], triggers[:, 1], model.attrs["reach"])
     for some, _ in runs(high - low, _BATCH_PAIRS):
         near = (triggers[:, 1] > low[some].min()) & (triggers[:, 0] < high[some].max())
@@ -69,7 +74,23 @@ def describe(
             found[event[a]].append((token[a], token[a] + b - a, name, confidence))
         best = by_status.argmax(1).tolist() if labels.statuses else None
         for i, arguments in enumerate(found):
-            yield (labels.statuses[best[i]] if best else None), sorted(arguments)
+            kept = without_rivals(arguments, parses.dep, model.attrs["rival_threshold"])
+            yield (labels.statuses[best[i]] if best else None), sorted(kept)
+
+
+def without_rivals(arguments: list[Argument], dep: numpy.ndarray, sure: float) -> list[Argument]:
+    """A doubtful second argument in a role is mostly another event's, unless they form a list."""
+
+    def is_listed(one: Argument, other: Argument) -> bool:
+        between = dep[min(one[1], other[1]) : max(one[0], other[0])].tolist()
+        return len(between) <= _LIST_GAP and (_AND in between or {*between} <= {_COMMA})
+
+    kept: list[Argument] = []
+    for one in sorted(arguments, key=lambda argument: -argument[3]):
+        rivals = [other for other in kept if other[2] == one[2]] if one[3] < sure else []
+        if not rivals or any(is_listed(one, other) for other in rivals):
+            kept.append(one)
+    return kept
 
 
 def learn(

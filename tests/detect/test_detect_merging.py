@@ -70,6 +70,8 @@ def test_a_name_comes_before_a_longer_description():
     "marked",
     [
         "[p Ada Orr] [e died]. |[p Ms Orr] [e died] at [l home].",
+        "[p US Senator Orr] [e dies]\n|[p United States Senator Orr] [e died] in [l Ohio].",
+        "[p Orr] [e died] in the [l U.K.]. |[p Orr] [e died] in the [l United Kingdom].",
         "[p Eleven] were [e hurt]. |[p At least 11 riders] were [e injured].",
         "[p Orr] [e died] [t yesterday]. |[p She] [e died] on [t Tuesday].",
         "[a Officers] [e held] [p Orr]. |[a Detectives] [e questioned] [p Orr].",

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin, Span
@@ -214,3 +215,22 @@ def test_explain_draws_the_path_to_each_argument(nlp):
     ]
     assert result._tables()[1].rows[1][-1] == "fired -prep→ on -pobj→ crowds"
     assert ">patient " in result.to_svg()
+
+
+@pytest.mark.parametrize(
+    ("between", "role", "score", "stays"),
+    [
+        ("prep", "time", 0.6, False),
+        ("prep", "time", 0.95, True),
+        ("prep", "place", 0.6, True),
+        ("punct", "time", 0.6, True),
+        ("punct cc det", "time", 0.6, True),
+        ("cc" + " det" * 8, "time", 0.6, False),
+    ],
+)
+def test_a_doubtful_second_argument_stays_only_in_a_list(between, role, score, stays):
+    deps = ["pobj", *between.split(), "pobj"]
+    dep = numpy.array([*map(spacy.strings.get_string_id, deps)], "uint64").view("int64")
+    both = [(len(deps) - 1, len(deps), "time", 0.99), (0, 1, role, score)]
+    assert arguments.without_rivals(both[::-1], dep, 0.9) == both[: 1 + stays]
+    assert arguments.without_rivals(both, dep, 0) == both

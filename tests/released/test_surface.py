@@ -1,4 +1,4 @@
-"""What releases have promised to programs. A later release may add to it, and may change none of it."""
+"""What releases have promised to programs. A later one may add to it, and may change none of it."""
 
 import codecs
 import configparser
@@ -150,7 +150,11 @@ REGISTERED = {
         },
     ),
     "PathArguments.v1": ("architectures", "width", ARGUMENTS),
-    "PathArguments.v2": ("architectures", "width", ARGUMENTS | {"status_weight": 1.0}),
+    "PathArguments.v2": (
+        "architectures",
+        "width",
+        ARGUMENTS | {"status_weight": 1.0, "rival_threshold": 0.0},
+    ),
     "Corpus.v1": ("readers", "path", {"gold_entities": False, "passage_length": 0, "truncate": 0}),
     "trigger_scorer.v1": ("scorers", "", {}),
 }
