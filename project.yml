@@ -223,7 +223,7 @@ commands:
       - >-
         python -m spacy_gtn_ed train corpus/bundled.spacy corpus/news/dev.spacy training/bundled
         --config bundled --parser en_core_web_sm --checkpoints training/bundled-state
-      - python -m scripts.bundle export bundled training/bundled
+      - python -m scripts.bundle export bundled training/bundled --temperature 1.3
     deps: [corpus/news/train.spacy, corpus/sample, corpus/wire.spacy, corpus/taught, configs/bundled.cfg]
     outputs: [training/bundled]
 

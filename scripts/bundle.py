@@ -28,6 +28,7 @@ from spacy_gtn_ed._shipped.catalogue import BUNDLED, SHIPPED, checksum
 from .scheme import ACE_TYPES
 
 _PART, _GROUP = 1000, 4  # Sentences in a file, and in a Doc.
+_GRAPH, _LAST_LAYERS = "0-graph.safetensors", ("output.", "direct.")
 
 app = typer.Typer(add_completion=False)
 
@@ -60,7 +61,11 @@ def label(
 
 
 @app.command()
-def export(name: Annotated[str, typer.Argument(help="bundled or accurate")], trained: Path) -> None:
+def export(
+    name: Annotated[str, typer.Argument(help="bundled or accurate")],
+    trained: Path,
+    temperature: Annotated[float, typer.Option(help="Divides the triggers' scores.")] = 1.0,
+) -> None:
     """Ship a pipeline's detector with smaller numbers, and without its pretrained encoder."""
     shipped, files = SHIPPED[name], {p.name: p.read_bytes() for p in (trained / FACTORY).iterdir()}
     saved = json.loads(files.pop("cfg"))
@@ -70,6 +75,7 @@ def export(name: Annotated[str, typer.Argument(help="bundled or accurate")], tra
     for shims in filter(None, record["shims"]):
         adapters = _smaller(srsly.msgpack_loads(shims[0])[ADAPTERS])
         shims[0] = srsly.msgpack_dumps({ADAPTERS: adapters})
+    files[_GRAPH] = _cooled(files[_GRAPH], temperature)
     files = {file: _smaller(data) for file, data in files.items()}
     files["model"] = srsly.msgpack_dumps(record)
     files["cfg"] = saving.describe(files, labels)
@@ -81,6 +87,12 @@ def export(name: Annotated[str, typer.Argument(help="bundled or accurate")], tra
     manifest = json.dumps(shipped.manifest | built, indent=2)
     (shipped.folder / "manifest.json").write_text(manifest + "\n", encoding="utf-8")
     print(f"{sum(map(len, files.values())) / 1e6:.1f} MB in {shipped.folder}")
+
+
+def _cooled(data: bytes, temperature: float) -> bytes:
+    tensors = safetensors.torch.load(data)
+    last = {k: v / temperature for k, v in tensors.items() if k.startswith(_LAST_LAYERS)}
+    return safetensors.torch.save(tensors | last)
 
 
 def _smaller(data: bytes) -> bytes:

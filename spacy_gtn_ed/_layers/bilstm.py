@@ -25,7 +25,7 @@ from .features import (
 )
 from .shim import LazyShim, Tables, shim_of
 
-# Keys seen once train the row for unknown ones. A small corpus cannot spare them: many of its
+# Rare keys train the row for unknown ones. A small corpus cannot spare them: many of its
 # triggers occur only once.
 _SMALL_CORPUS = 50_000
 
@@ -41,9 +41,26 @@ def build_bilstm(
     table_rows: int | None = None,
     table_width: int | None = None,
 ) -> Model[list[Doc], list[Floats2d]]:
+    """Version 2 with its default."""
+    sizes = word_width, feature_width, width
+    return build_bilstm_v2(features, *sizes, word_dropout, vectors, table_rows, table_width)
+
+
+@registry.architectures("spacy-gtn-ed.BiLSTM.v2")
+def build_bilstm_v2(
+    features: list[Feature],
+    word_width: int,
+    feature_width: int | None,
+    width: int,
+    word_dropout: float,
+    vectors: str | None = None,
+    table_rows: int | None = None,
+    table_width: int | None = None,
+    min_count: int = 2,
+) -> Model[list[Doc], list[Floats2d]]:
     """docs/models.md describes the settings."""
     require_at_least(1, word_width=word_width, feature_width=feature_width, width=width)
-    require_at_least(1, table_rows=table_rows, table_width=table_width)
+    require_at_least(1, table_rows=table_rows, table_width=table_width, min_count=min_count)
     if feature_width is None and word_width != 2 * width:
         raise InputError("With feature_width = null, word_width must be twice width.")
     if not isinstance(word_dropout, int | float) or not 0 <= word_dropout < 1:
@@ -60,8 +77,8 @@ def build_bilstm(
         dims={"nO": 2 * width},
         attrs={
             "dropout_rate": 0.0,
-            "fit": partial(_fit, names, vectors, table_rows, table_width),
-            "grow": partial(_grow, names),
+            "fit": partial(_fit, names, min_count, vectors, table_rows, table_width),
+            "grow": partial(_grow, names, min_count),
         },
         shims=[LazyShim(partial(_make_module, names, module), (names, sizes, vectors))],
     )
@@ -81,6 +98,7 @@ def _make_module(names: list[str], make: Callable, tables: Tables) -> BiLSTMEnco
 
 def _fit(
     names: list[str],
+    min_count: int,
     source: str | None,
     rows: int | None,
     width: int | None,
@@ -88,7 +106,7 @@ def _fit(
     docs: list[Doc],
 ) -> None:
     """Collect the vocabularies from all the training Docs, and start new weights."""
-    tables = _vocabularies(names, docs)
+    tables = _vocabularies(names, min_count, docs)
     vector_width = 0
     if source == pretrained.PIPELINE:
         vector_width = pretrained.pipeline_vectors(docs[0]).shape[1]
@@ -98,19 +116,19 @@ def _fit(
     shim_of(model).build(tables | {"vector_width": numpy.array([vector_width])})
 
 
-def _vocabularies(names: list[str], docs: list[Doc]) -> Tables:
+def _vocabularies(names: list[str], min_count: int, docs: list[Doc]) -> Tables:
     tables = {}
     for name, keys in read_features(docs, names).items():
         distinct, counts = numpy.unique(keys, return_counts=True)
-        tables[name] = distinct if len(keys) < _SMALL_CORPUS else distinct[counts > 1]
+        tables[name] = distinct if len(keys) < _SMALL_CORPUS else distinct[counts >= min_count]
     return tables
 
 
-def _grow(names: list[str], model: Model, docs: list[Doc]) -> None:
+def _grow(names: list[str], min_count: int, model: Model, docs: list[Doc]) -> None:
     """Add the Docs' keys to trained tables. Each starts as the unknown key that it was."""
     shim = shim_of(model)
     tables, state = dict(shim.tables), shim.module.state_dict()
-    for name, keys in _vocabularies(_read(names, tables), docs).items():
+    for name, keys in _vocabularies(_read(names, tables), min_count, docs).items():
         tables[name] = numpy.union1d(shim.tables[name], keys)
         old_rows = [UNKNOWN, *_rows(shim.tables[name], tables[name]).tolist()]
         state[f"tables.{name}.weight"] = state[f"tables.{name}.weight"][old_rows]

@@ -18,6 +18,7 @@ from toys import (
 )
 
 from spacy_gtn_ed._errors import InputError
+from spacy_gtn_ed._layers.shim import shim_of
 
 CNN = {
     "@architectures": "spacy.HashEmbedCNN.v2",
@@ -214,3 +215,11 @@ def test_scores_count_false_alarms_of_any_type_in_any_doc():
     )
     assert scores["spans_events_per_type"]["End"]["f"] == pytest.approx(0.5)
     assert scores["spans_events_per_type"]["Attack"]["p"] == 0
+
+
+@pytest.mark.parametrize(("min_count", "words"), [(1, 14), (2, 1)])
+def test_only_keys_seen_often_enough_enter_a_vocabulary(min_count, words, monkeypatch):
+    monkeypatch.setattr("spacy_gtn_ed._layers.bilstm._SMALL_CORPUS", 0)
+    encoder = MODEL_2["encoder"] | {"@architectures": "spacy-gtn-ed.BiLSTM.v2"}
+    nlp = fit(blank(model=MODEL_2 | {"encoder": encoder | {"min_count": min_count}}), steps=0)
+    assert len(shim_of(nlp.get_pipe(NAME).model.get_ref("encoder")).tables["word"]) == words

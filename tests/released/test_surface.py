@@ -103,6 +103,11 @@ REGISTERED = {
         "features word_width feature_width width word_dropout",
         {"vectors": None, "table_rows": None, "table_width": None},
     ),
+    "BiLSTM.v2": (
+        "architectures",
+        "features word_width feature_width width word_dropout",
+        {"vectors": None, "table_rows": None, "table_width": None, "min_count": 2},
+    ),
     "GatedGCN.v1": (
         "architectures",
         "encoder width depth",
