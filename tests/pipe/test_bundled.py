@@ -9,10 +9,23 @@ import pytest
 import spacy
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
-from toys import EXPECTED, MODEL_2, NAME, blank, confidences, fit, found, run_stories, stories
+from toys import (
+    EXPECTED,
+    MODEL_2,
+    NAME,
+    blank,
+    confidences,
+    details,
+    fit,
+    found,
+    run_stories,
+    stories,
+)
 
+import spacy_gtn_ed
+from scripts.scheme import ACE_TYPES
 from spacy_gtn_ed._errors import InputError
-from spacy_gtn_ed._shipped.catalogue import BUNDLED, ShippedModel
+from spacy_gtn_ed._shipped.catalogue import BUNDLED, SHIPPED, ShippedModel
 
 SENSES = [
     ("The bank fired two traders on Monday.", "fired", "Personnel:End-Position"),
@@ -26,7 +39,10 @@ SENSES = [
     ("The design appealed to younger buyers.", "appealed", None),
     ("The two presidents met in Oslo.", "met", "Contact:Meet"),
     ("The factory met its targets for the year.", "met", None),
+    ("The suspect is being held without bail.", "held", "Justice:Arrest-Jail"),
+    ("The caucuses were held on Monday.", "held", None),
 ]
+FLOOD = "The earthquake killed nine people."
 GOODS = ["drug", "cars", "cheese"]
 # The recipe in docs/training.md: the bundled model labels ordinary text for the old types.
 REPLAYED = ["Officers arrested a suspect.", "They married last spring.", "Two people died."]
@@ -65,9 +81,31 @@ def test_threads_may_all_make_the_first_call():
             assert list(pool.map(run, range(8))) == [run(0)] * 8
 
 
-def test_it_has_aces_33_types_in_10_mb(english):
-    assert len(english.get_pipe(NAME).labels) == 33
-    assert sum(map(len, BUNDLED.files().values())) <= 1e7
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_model_has_the_whole_scheme_in_15_mb(name):
+    manifest = SHIPPED[name].manifest
+    assert [len(manifest[key]) for key in ("types", "roles", "statuses")] == [48, 9, 5]
+    assert sum(map(len, SHIPPED[name].files().values())) <= 15e6
+
+
+def test_add_pipe_keeps_to_aces_types_even_when_saved_and_load_gives_all(english, tmp_path):
+    english.to_disk(tmp_path)
+    for nlp in (english, spacy.load(tmp_path)):
+        assert {label.partition(":")[2] for label in nlp.get_pipe(NAME).labels} == {*ACE_TYPES}
+        assert [event.type for event in nlp(FLOOD)._.events] == ["Life:Die"]
+        assert details([nlp("Police did not arrest him.")]) == [
+            ("negated", [("Police", "agent"), ("him", "patient")])
+        ]
+    events = spacy_gtn_ed.load()(FLOOD)._.events
+    assert [event.type for event in events] == ["Disaster:Natural", "Life:Die"]
+
+
+@pytest.mark.parametrize(("options", "count"), [((), 1), (("--type", "all"), 2)])
+def test_detect_says_what_it_left_out(cli, tmp_path, options, count):
+    (tmp_path / "a.txt").write_text(FLOOD)
+    run = cli("detect", tmp_path / "a.txt", *options)
+    assert len(json.loads(run.out)["spans"]) == count
+    assert ("--type all" in run.err) == (count == 1)
 
 
 @pytest.mark.parametrize(
