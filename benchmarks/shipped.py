@@ -20,9 +20,10 @@ from spacy_gtn_ed._pipe.component import FACTORY
 from spacy_gtn_ed._pipe.loading import is_package, is_shipped, load_detector
 
 from . import meantime, reference
+from .markdown import table
+from .product_tables import PARSERS, shipped_tables
 from .reference import Labelled, prf
 from .saved import RESULTS
-from .tables import PARSERS, shipped_tables, table
 
 THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 

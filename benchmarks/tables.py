@@ -5,18 +5,17 @@ A table stands between `<!-- table: NAME -->` and `<!-- end -->` in a Markdown f
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import mean, stdev
 from typing import Annotated, Any
 
 import typer
 
-from spacy_gtn_ed._shipped.catalogue import SHIPPED
-
 from . import saved, systems
+from .markdown import table
 from .plot import Point, scatter
+from .product_tables import product_tables
 from .saved import RESULTS, ROOT, Results, Runs
 
 CORPORA = {"phee": "PHEE", "casie": "CASIE", "litbank": "LitBank", "geneva": "GENEVA"}
@@ -28,7 +27,6 @@ READS = {
     "default": "Words, tags, lemmas, entities, arcs",
     "default-vectors": "Those, and vectors",
 }
-PARSERS = ("en_core_web_md", "en_core_web_lg")  # The bundled model is also scored behind these.
 
 _TUNED = ("phee", "casie")
 _T_95 = {2: 12.706, 3: 4.303, 4: 3.182, 5: 2.776}  # Student's t, by the number of seeds.
@@ -45,21 +43,6 @@ _TIMED = {
     "spancat": "spancat",
     "sm-ner": "`ner` of `en_core_web_sm`",
 }
-_SHIPPED = {  # Each with the row that it is compared with.
-    "sm": ("All of `en_core_web_sm`", "Text", "sm"),
-    "detect": ("`gtn-ed detect`", "Text", "sm"),
-    "load": ("`load()`, with entities and lemmas", "Text", "sm"),
-    "accurate": ("`gtn-ed detect --model accurate`", "Text", "sm"),
-    "ner": ("`ner` of `en_core_web_sm`", "Parsed Docs", "ner"),
-    "component": ("The bundled component", "Parsed Docs", "ner"),
-}
-
-
-def table(header: list[str], rows: Iterable[Iterable[object]], words: int = 1) -> str:
-    """The first columns hold `words`, and the rest numbers."""
-    lines = [f"| {' | '.join(map(str, line))} |\n" for line in [header, *rows]]
-    rule = "|---" * words + "|---:" * (len(header) - words) + "|\n"
-    return "".join([lines[0], rule, *lines[1:]])
 
 
 def average(runs: Runs, key: str = "f") -> float:
@@ -184,19 +167,6 @@ def whole_event_tables(results: Results) -> dict[str, str]:
     }
 
 
-def shipped_speed_table(speed: dict[str, Any]) -> str:
-    rates = speed.get("shipped", {})
-
-    def row(name: str, title: str, source: str, base: str) -> list[str]:
-        if not rates:
-            return [title, source, "not run", "", ""]
-        memory = f"{speed['detect_mb']:,} MB" if name == "detect" else ""
-        return [title, source, f"{rates[name]:,}", f"{rates[name] / rates[base]:.2f}", memory]
-
-    header = ["", "From", "Words a second", "Times spaCy's", "Peak memory"]
-    return table(header, (row(name, *rest) for name, rest in _SHIPPED.items()), words=2)
-
-
 def speed_tables(speed: dict[str, Any]) -> dict[str, str]:
     timed = speed["systems"]
     ner = timed["sm-ner"]["articles"]
@@ -224,7 +194,6 @@ def speed_tables(speed: dict[str, Any]) -> dict[str, str]:
         *([what, f"{rate:,.0f} words/s"] for what, rate in rates.items()),
     ]
     return {
-        "speed-shipped": shipped_speed_table(speed),
         "speed": table(header, rows),
         "speed-facts": table(["", "Measured"], facts),
         "stream": table(
@@ -241,103 +210,13 @@ def speed_tables(speed: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def shipped_tables(models: dict[str, dict[str, Any]]) -> dict[str, str]:
-    """A column for each model. A cell is empty where it was not measured."""
-
-    def row(title: object, show: Callable[[Any], str], *keys: str) -> list[object]:
-        values = (reduce(lambda v, key: v and v.get(key), keys, one) for one in models.values())
-        return [title, *("" if value in (None, {}) else show(value) for value in values)]
-
-    def prf(scores: dict[str, float]) -> str:
-        return "/".join(f"{100 * scores[measure]:.1f}" for measure in "prf")
-
-    def with_count(scores: dict[str, float]) -> str:
-        return f"{prf(scores)} ({scores['labelled']})"
-
-    def by_type(corpus: str) -> str:
-        parts = (one[corpus]["by_type"] for one in models.values() if corpus in one)
-        counts = {name: scores["labelled"] for part in parts for name, scores in part.items()}
-        rows = (row(name, prf, corpus, "by_type", name) for name in sorted(counts) if counts[name])
-        return table(["Type", "Labelled", *titles], ([n, counts[n], *rest] for n, *rest in rows))
-
-    titles, share, right = (
-        [*map(str.capitalize, models)],
-        "{:.2f}".format,
-        "{0[0]} of {0[1]}".format,
-    )
-    rows = [
-        row("Triggers, 48 types", prf, "news", "all"),
-        row("Triggers, ACE's 33 types", prf, "news", "ace"),
-        *(row(f"… behind `{parser}`", prf, parser) for parser in PARSERS),
-        row("Arguments of the events found", prf, "news", "arguments"),
-        row("Not actual, among them", with_count, "news", "not_actual"),
-        row("Calibration error", "{:.3f}".format, "news", "calibration_error"),
-        row("Share of F1 kept IN CAPITALS", share, "news", "capitals"),
-        row("… In Title Case", share, "news", "title_case"),
-        row("M2E2, 8 types", prf, "m2e2", "all"),
-        row("MEANTIME: events found", str, "meantime", "found"),
-        *(row(f"… {s}", with_count, "meantime", s) for s in ("negated", "uncertain", "future")),
-        row("Senses: events", right, "senses", "event"),
-        row("… other uses", right, "senses", "other"),
-    ]
-    return {
-        "shipped": table(["", *titles], (cells for cells in rows if any(cells[1:]))),
-        "shipped-types": by_type("news"),
-        "shipped-m2e2": by_type("m2e2"),
-    }
-
-
-def dates_table(counts: dict[str, dict[str, int]]) -> str:
-    rows = (
-        [
-            title,
-            f"{one['right']} of {one['given']} ({one['right'] / one['given']:.0%})",
-            f"{1 - one['given'] / one['times']:.0%}",
-            f"{one['missed'] / one['datable']:.0%}",
-        ]
-        for title, one in (("Labelled", counts["status"]), ("None", counts["no_status"]))
-    )
-    return table(["Status", "Right", "Empty", "Empty, of those with a date"], rows)
-
-
-def merging_table(scores: dict[str, Any]) -> str:
-    def cells(rule: str, row: dict[str, float]) -> list[object]:
-        merges = row["right"] + row["wrong"]
-        precision = f"{row['right'] / merges:.0%}" if merges else ""
-        removed = f"{row['right'] / row['repeats']:.0%}"
-        return [rule, row["wrong"], precision, removed, f"{100 * row['b_cubed']:.1f}"]
-
-    header = ["Rule", "Events lost", "Merges right", "Repeats removed", "B³ F1"]
-    return table(header, (cells(*item) for item in scores.items()))
-
-
-def teaching_table(files: dict[str, Any]) -> str:
-    runs = {name: files[key] for name in SHIPPED if (key := f"teaching-{name}") in files}
-    systems = [("Lemma list", run, "list") for run in [*runs.values()][:1]]
-    systems += [(name.capitalize(), run, "taught") for name, run in runs.items()]
-
-    def cells(title: str, run: dict[str, Any], system: str) -> Iterator[str]:
-        yield title
-        for sizes in (run["geneva"], run["casie"], run["phee"]):
-            yield " / ".join(f"{100 * one[f'{system}_f']:.1f}" for one in sizes.values())
-            yield f"{100 * sizes['10'][f'{system}_mean_f']:.1f}"
-        yield f"{run['casie']['10'][f'{system}_alarms']:.1f}"
-
-    header = ["", "GENEVA F1", "Mean", "CASIE F1", "Mean", "PHEE F1", "Mean", "False alarms"]
-    return table(header, (cells(*system) for system in systems))
-
-
 def pages() -> dict[Path, str]:
     """Return what each generated file should hold."""
     results = saved.read(RESULTS)
     files = {path.stem: json.loads(path.read_bytes()) for path in RESULTS.glob("*.json")}
     speed = files["speed"]
-    models = {name: files[key] for name in SHIPPED if (key := f"shipped-{name}") in files}
-    tables = accuracy_tables(results) | speed_tables(speed) | shipped_tables(models)
-    tables["dates"] = dates_table(files["dates"]["test"])
-    tables |= whole_event_tables(results)
-    tables["merging"] = merging_table(files["merging"])
-    tables["teaching"] = teaching_table(files)
+    tables = accuracy_tables(results) | whole_event_tables(results) | speed_tables(speed)
+    tables |= product_tables(files)
     texts = {
         path: _TABLE.sub(lambda m: m[1] + tables[m[2]] + m[3], path.read_text(encoding="utf-8"))
         for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]

@@ -1,0 +1,139 @@
+"""The tables about what ships: the two models, dates, merging and teaching."""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from typing import Any
+
+from spacy_gtn_ed._shipped.catalogue import SHIPPED
+
+from .markdown import table
+
+PARSERS = ("en_core_web_md", "en_core_web_lg")  # The bundled model is also scored behind these.
+
+_SHIPPED = {  # Each with the row that it is compared with.
+    "sm": ("All of `en_core_web_sm`", "Text", "sm"),
+    "detect": ("`gtn-ed detect`", "Text", "sm"),
+    "load": ("`load()`, with entities and lemmas", "Text", "sm"),
+    "accurate": ("`gtn-ed detect --model accurate`", "Text", "sm"),
+    "ner": ("`ner` of `en_core_web_sm`", "Parsed Docs", "ner"),
+    "component": ("The bundled component", "Parsed Docs", "ner"),
+}
+
+
+def product_tables(files: dict[str, Any]) -> dict[str, str]:
+    """`files` holds each saved JSON result by its name."""
+    models = {name: files[f"shipped-{name}"] for name in SHIPPED}
+    return shipped_tables(models) | {
+        "shipped-headline": shipped_headline(models, files["speed"]["shipped"]),
+        "speed-shipped": shipped_speed_table(files["speed"]),
+        "dates": dates_table(files["dates"]["test"]),
+        "merging": merging_table(files["merging"]),
+        "teaching": teaching_table(files),
+    }
+
+
+def shipped_speed_table(speed: dict[str, Any]) -> str:
+    rates = speed["shipped"]
+
+    def row(name: str, title: str, source: str, base: str) -> list[str]:
+        memory = f"{speed['detect_mb']:,} MB" if name == "detect" else ""
+        return [title, source, f"{rates[name]:,}", f"{rates[name] / rates[base]:.2f}", memory]
+
+    header = ["", "From", "Words a second", "Times spaCy's", "Peak memory"]
+    return table(header, (row(name, *rest) for name, rest in _SHIPPED.items()), words=2)
+
+
+def shipped_headline(models: dict[str, dict[str, Any]], rates: dict[str, int]) -> str:
+    def cells(name: str, news: dict[str, Any]) -> list[str]:
+        scores = (f"{100 * news[key]['f']:.1f}" for key in ("all", "arguments", "not_actual"))
+        speed = rates["detect" if name == "bundled" else name] / rates["sm"]
+        return [name.capitalize(), *scores, f"{speed:.2f}"]
+
+    header = ["", "Triggers", "Arguments", "Not actual", "Speed over `en_core_web_sm`"]
+    return table(header, (cells(name, one["news"]) for name, one in models.items()))
+
+
+def shipped_tables(models: dict[str, dict[str, Any]]) -> dict[str, str]:
+    """A column for each model. A cell is empty where it was not measured."""
+
+    def row(title: object, show: Callable[[Any], str], *keys: str) -> list[object]:
+        values = (reduce(lambda v, key: v and v.get(key), keys, one) for one in models.values())
+        return [title, *("" if value in (None, {}) else show(value) for value in values)]
+
+    def prf(scores: dict[str, float]) -> str:
+        return "/".join(f"{100 * scores[measure]:.1f}" for measure in "prf")
+
+    def with_count(scores: dict[str, float]) -> str:
+        return f"{prf(scores)} ({scores['labelled']})"
+
+    def by_type(corpus: str) -> str:
+        parts = (one[corpus]["by_type"] for one in models.values() if corpus in one)
+        counts = {name: scores["labelled"] for part in parts for name, scores in part.items()}
+        rows = (row(name, prf, corpus, "by_type", name) for name in sorted(counts) if counts[name])
+        return table(["Type", "Labelled", *titles], ([n, counts[n], *rest] for n, *rest in rows))
+
+    titles, share, right = (
+        [*map(str.capitalize, models)],
+        "{:.2f}".format,
+        "{0[0]} of {0[1]}".format,
+    )
+    rows = [
+        row("Triggers, 48 types", prf, "news", "all"),
+        row("Triggers, ACE's 33 types", prf, "news", "ace"),
+        *(row(f"… behind `{parser}`", prf, parser) for parser in PARSERS),
+        row("Arguments of the events found", prf, "news", "arguments"),
+        row("Not actual, among them", with_count, "news", "not_actual"),
+        row("Calibration error", "{:.3f}".format, "news", "calibration_error"),
+        row("Share of F1 kept IN CAPITALS", share, "news", "capitals"),
+        row("… In Title Case", share, "news", "title_case"),
+        row("M2E2, 8 types", prf, "m2e2", "all"),
+        row("MEANTIME: events found", str, "meantime", "found"),
+        *(row(f"… {s}", with_count, "meantime", s) for s in ("negated", "uncertain", "future")),
+        row("Senses: events", right, "senses", "event"),
+        row("… other uses", right, "senses", "other"),
+    ]
+    return {
+        "shipped": table(["", *titles], (cells for cells in rows if any(cells[1:]))),
+        "shipped-types": by_type("news"),
+        "shipped-m2e2": by_type("m2e2"),
+    }
+
+
+def dates_table(counts: dict[str, dict[str, int]]) -> str:
+    rows = (
+        [
+            title,
+            f"{one['right']} of {one['given']} ({one['right'] / one['given']:.0%})",
+            f"{1 - one['given'] / one['times']:.0%}",
+            f"{one['missed'] / one['datable']:.0%}",
+        ]
+        for title, one in (("Labelled", counts["status"]), ("None", counts["no_status"]))
+    )
+    return table(["Status", "Right", "Empty", "Empty, of those with a date"], rows)
+
+
+def merging_table(scores: dict[str, Any]) -> str:
+    def cells(rule: str, row: dict[str, float]) -> list[object]:
+        merges = row["right"] + row["wrong"]
+        precision = f"{row['right'] / merges:.0%}" if merges else ""
+        removed = f"{row['right'] / row['repeats']:.0%}"
+        return [rule, row["wrong"], precision, removed, f"{100 * row['b_cubed']:.1f}"]
+
+    header = ["Rule", "Events lost", "Merges right", "Repeats removed", "B³ F1"]
+    return table(header, (cells(*item) for item in scores.items()))
+
+
+def teaching_table(files: dict[str, Any]) -> str:
+    runs = {name: files[key] for name in SHIPPED if (key := f"teaching-{name}") in files}
+    systems = [("Lemma list", run, "list") for run in [*runs.values()][:1]]
+    systems += [(name.capitalize(), run, "taught") for name, run in runs.items()]
+
+    def cells(title: str, run: dict[str, Any], system: str) -> Iterator[str]:
+        yield title
+        for sizes in (run["geneva"], run["casie"], run["phee"]):
+            yield " / ".join(f"{100 * one[f'{system}_f']:.1f}" for one in sizes.values())
+            yield f"{100 * sizes['10'][f'{system}_mean_f']:.1f}"
+        yield f"{run['casie']['10'][f'{system}_alarms']:.1f}"
+
+    header = ["", "GENEVA F1", "Mean", "CASIE F1", "Mean", "PHEE F1", "Mean", "False alarms"]
+    return table(header, (cells(*system) for system in systems))
