@@ -59,8 +59,9 @@ def test_python_examples(page, section, tmp_path, monkeypatch):
     for code in blocks(page, "python", section):
         exec(code, names)
     if page == "README.md":
-        labels = [span.label_ for span in names["events"]]
-        assert labels == ["Personnel:End-Position", "Conflict:Attack"]
+        (event,) = names["events"]
+        assert (event.type, event.status) == ("Justice:Arrest-Jail", "actual")
+        assert [a.role for a in event.arguments] == ["agent", "patient", "place", "time"]
 
 
 def test_the_tutorial_ends_with_a_wheel_that_finds_events(news, cli, tmp_path, monkeypatch):

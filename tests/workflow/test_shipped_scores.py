@@ -5,7 +5,7 @@ from zipfile import ZipFile
 import pytest
 from toys import NAME, blank, fit, stories
 
-from benchmarks import dates, meantime, reference, shipped, tables
+from benchmarks import dates, meantime, product_tables, reference, shipped
 from spacy_gtn_ed._events import EventMention, Mention
 
 DIE = "Life:Die"
@@ -46,7 +46,7 @@ def test_what_is_disputed_is_neither_a_miss_nor_a_false_alarm(tmp_path):
     assert measures("arguments") == pytest.approx([2 / 4, 2 / 3], abs=1e-5)
     assert measures("not_actual") == [1, 1]
     assert scores["calibration_error"] == 0.3333
-    shown = tables.shipped_tables({"one": {"news": scores}, "other": {}})
+    shown = product_tables.shipped_tables({"one": {"news": scores}, "other": {}})
     assert "| Arguments of the events found | 50.0/66.7/57.1 |  |" in shown["shipped"]
     assert "| Life:Die | 2 | 66.7/100.0/80.0 |  |" in shown["shipped-types"]
 
