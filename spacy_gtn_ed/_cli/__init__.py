@@ -17,7 +17,7 @@ from .train import ACCEPT_OVERRIDES, train
 
 app = typer.Typer(
     name="gtn-ed",
-    help="Find event triggers with spaCy, and train detectors on your own data.",
+    help="Find events with spaCy, and teach or train your own types.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -40,7 +40,11 @@ def detect(
     ] = None,
     model: Annotated[
         str | None,
-        Option(metavar="PIPELINE", help="accurate, a folder or a package. By default, bundled."),
+        Option(
+            metavar="PIPELINE",
+            help="bundled, accurate, a folder or a package. By default, the bundled model, "
+            "with only ACE's 33 types.",
+        ),
     ] = None,
     output: Annotated[
         Path | None,

@@ -19,7 +19,7 @@ _STOCK = {f"en_core_web_{size}" for size in ("sm", "md", "lg", "trf")}
 
 
 def evaluate(
-    pipeline: Annotated[str, Argument(help="A pipeline's folder or package name.")],
+    pipeline: Annotated[str, Argument(help="bundled, accurate, a folder or a package.")],
     corpus: Annotated[Path, Argument(help="A .spacy file that `gtn-ed convert` wrote.")],
     json_path: Annotated[
         Path | None, Option("--json", metavar="FILE", help="Save the scores as JSON.")

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -19,9 +19,6 @@ from .._io.cleaning import Cleaned
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of, require_only_a_pipeline
 from .._pipe.loading import load_detector
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 _SHOWN = 50
 
@@ -42,6 +39,9 @@ def teach(
         Path | None,
         typer.Option("--try", help="Print what it marks in this text, the least sure first."),
     ] = None,
+    text_field: Annotated[
+        str, typer.Option(metavar="NAME", help="The column or field of --try that holds the text.")
+    ] = "text",
 ) -> None:
     r"""Add event types to a model from about ten sentences each, and keep all its events.
 
@@ -70,7 +70,8 @@ def teach(
         typer.echo(plain(f"Note: {note}").plain, err=True)
     say(f"Saved {out}. Run it with `gtn-ed detect --model {out} --type all`.")
     if sources:
-        lines = _marked_lines(nlp, tuple(estimates), sources)
+        job = Job(lambda *_: nlp, "", types=tuple(estimates), text_field=text_field)
+        lines = _marked_lines(job, sources)
         more = f" The {_SHOWN} least sure follow." if len(lines) > _SHOWN else ""
         say(f"It marks {counted(len(lines), 'sentence')} of {trial}.{more}")
         for line, score in sorted(lines.items(), key=lambda pair: pair[1])[:_SHOWN]:
@@ -84,19 +85,18 @@ def _check_replacement(out: Path, key: str, taught: set[str]) -> None:
     before = None
     with suppress(OSError, ValueError):
         before = json.loads((out / "meta.json").read_bytes()).get(key)
-    if not before or not {*map(str.casefold, before)} <= {*map(str.casefold, taught)}:
-        held = f"was taught {', '.join(before)}" if before else "is a pipeline of another kind"
+    lost = [label for label in before or () if label.casefold() not in map(str.casefold, taught)]
+    if lost or not before:
+        harm = f"would lose {', '.join(lost)}" if lost else "is a pipeline of another kind"
         raise InputError(
-            f"{out} {held}, and would be replaced. Choose a new folder, and to build on this "
-            f"one, give --model {out}."
+            f"{out} {harm}. Delete it, or choose a new folder. To build on it there, give "
+            f"--model {out}."
         )
 
 
-def _marked_lines(
-    nlp: "Language", labels: tuple[str, ...], sources: list[Source]
-) -> dict[str, float]:
-    """Each sentence that has one of these types, with its lowest score."""
-    job, lines = Job(lambda *_: nlp, "", types=labels), {}
+def _marked_lines(job: Job, sources: list[Source]) -> dict[str, float]:
+    """Each sentence that has one of the job's types, with its lowest score."""
+    lines = {}
     for batch in job.run(job.finder(), sources, Tally(), print):
         for result in batch:
             for start, end in dict.fromkeys(e.sentence for e in result.events if e.sentence):

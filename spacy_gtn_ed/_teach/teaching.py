@@ -103,6 +103,13 @@ def _read(
         raise InputError(
             f"No line of {source} has a mark, as in: The river [burst|Flood] its banks."
         )
+    marks = [(text[e.start : e.end], e.label) for text, events in sentences for e in events]
+    words, labels = map(set, zip(*marks, strict=True))
+    if len(words) == 1 and len(labels) > 2:
+        raise InputError(
+            f"Every mark of {source} is on {words.pop()!r}, with {len(labels)} types. Write them "
+            "the other way round, as [words|Type]."
+        )
     return sentences
 
 

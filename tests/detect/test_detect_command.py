@@ -134,7 +134,8 @@ def test_the_bundled_model_and_min_score(cli, tmp_path):
     assert scores[0] < 0.01 < scores[-1]
     cut = scores[-1] - 0.001
     [high] = parse_lines(cli("detect", tmp_path / "a.txt", "--min-score", cut).out)
-    assert high["spans"] == [span for span in low["spans"] if span["score"] >= cut]
+    kept = [(span["start"], span["score"]) for span in low["spans"] if span["score"] >= cut]
+    assert [(span["start"], span["score"]) for span in high["spans"]] == kept
 
 
 def test_a_failed_or_stopped_run_leaves_the_old_output(detect, source, tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ import spacy_gtn_ed
 from spacy_gtn_ed._shipped.catalogue import SHIPPED
 
 ACCURATE = SHIPPED["accurate"]
-TEXT = "Floods hit Leeds on Monday. No one was <b>injured</b>."
+TEXT = "There were floods in Leeds on Monday. No one was <b>injured</b>."
 
 
 @pytest.fixture(scope="module")

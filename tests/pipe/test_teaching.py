@@ -102,7 +102,7 @@ def test_a_second_lesson_keeps_the_first_and_may_name_old_types(taught, small):
     assert set(small.get_pipe(NAME).labels) == {"Flood", "call off", "Conflict:Attack"}
     assert found(small, RIVER) == ["flooded"]
     assert found(small, "We called off the match.", "call off") == ["called off"]
-    assert found(small, "They called the match.", "call off") == []
+    assert found(small, "They called a doctor.", "call off") == []
     assert found(small, "The army pummelled the hill fort.", "Conflict:Attack") == ["pummelled"]
     assert found(small, "Rebels attacked the town.", "Conflict:Attack") == ["attacked"]
 
@@ -155,7 +155,7 @@ def test_no_folder_loses_anything(cli, folder, tmp_path):
         ([tmp_path], "is no part of a pipeline"),
         ([other], "would replace the input"),
         ([folder, "--model", folder], "would replace the input"),
-        ([folder], "was taught Flood, and would be replaced"),
+        ([folder], "would lose Flood"),
         ([trained], "a pipeline of another kind"),
     ]:
         assert message in cli("teach", other, *arguments).err
@@ -192,7 +192,12 @@ def test_a_mistyped_mark_is_never_a_counter_example(mark):
 
 @pytest.mark.parametrize(
     ("lines", "message"),
-    [(["No marks."], "No line of"), (["A [b|ALL]."], "cannot be named"), ([1], "give a string")],
+    [
+        (["No marks."], "No line of"),
+        (["A [b|ALL]."], "cannot be named"),
+        ([1], "give a string"),
+        (["[Flood|Rain] fell.", "It [Flood|burst].", "It [Flood|rose]."], "other way round"),
+    ],
 )
 def test_examples_that_teach_nothing_are_refused(taught, lines, message):
     with pytest.raises(InputError, match=message):

@@ -92,7 +92,7 @@ COMMANDS = {
             "--gpu-id": -1,
         },
     ),
-    "teach": ("ARG ARG", {"--model": "bundled", "--try": None}),
+    "teach": ("ARG ARG", {"--model": "bundled", "--try": None, "--text-field": "text"}),
     "explain": ("[ARG]", {"--model": None, "--output": None}),
 }
 ARGUMENTS = {"path": "labelled", "reach": 100, "grad_factor": 1.0}
