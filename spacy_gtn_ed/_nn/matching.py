@@ -85,7 +85,8 @@ class Matcher:
         share /= share.sum(1, keepdims=True)
         twins = _same(anchors, anchors)
         once = twins.sum(1, "float32") ** -0.5  # A repeated word says less each time.
-        is_new, centre = ~same.any(1), unit((anchors.vector * once[:, None]).sum(0, keepdims=True))
+        is_new = ~_same(new, anchors).any(1)  # A verb without its particle is not that either.
+        centre = unit((anchors.vector * once[:, None]).sum(0, keepdims=True))
         apart = anchors.sentence[:, None] != anchors.sentence
 
         def cohesion(rows: ndarray) -> float:
@@ -108,7 +109,7 @@ class Matcher:
             "second_word": (alike * ~twins[alike.argmax(1)]).max(1),
             "mean_word": (alike * once).sum(1) / once.sum(),
             "crowding": (share * (dot(anchors.vector, anchors.vector) * ~twins).max(1)).sum(1),
-            "rare_and_marked": ~is_new * new.rarity,
+            "rare_and_marked": same.any(1) * new.rarity,
             "new_and_central": is_new * dot(new.vector, centre)[:, 0],
             "new_and_varied": is_new * (once == 1).mean(),
             "times_marked": numpy.log1p(same.sum(1)),
