@@ -8,26 +8,35 @@ set only in the gaps, shuts every gate: the state there is exactly zero, as at t
 import heapq
 
 import numpy
+import torch
 from torch import Tensor, nn
 
 _SHUT = 1e4
-_LANE_STEP = 8  # Kernels are compiled for each shape, so keep the shapes few.
+# On the CPU, torch compiles a kernel for each shape, which can take as long as running it.
+# So a grid's sides are multiples of these, and prediction reads it a tile of lanes at a time.
+_STEPS, _LANES = 32, 4
+_TILE = 2 * _LANES
 
 
 def assign_lanes(lengths: numpy.ndarray) -> tuple[numpy.ndarray, tuple[int, int]]:
     """Return each token's cell in a flattened (steps, lanes) grid, and the grid's shape."""
-    n_lanes = int((lengths + 1).sum() // (lengths.max() + 1))
-    filled = [(0, lane) for lane in range(n_lanes)]
-    first_cell = numpy.empty_like(lengths)
+    n_steps = _round_up(int(lengths.max()), _STEPS)
+    filled = [(0, lane) for lane in range(-(-int(lengths.sum()) // n_steps))]
+    places = numpy.empty((len(lengths), 2), dtype="int64")
     order = numpy.argsort(-lengths, kind="stable")
     for i, length in zip(order.tolist(), lengths[order].tolist(), strict=True):
-        step, lane = filled[0]
-        first_cell[i] = step * n_lanes + lane
+        if filled[0][0] + length > n_steps:
+            heapq.heappush(filled, (0, len(filled)))
+        places[i] = step, lane = filled[0]
         heapq.heapreplace(filled, (step + length + 1, lane))
-    n_steps = -(-max(filled)[0] // _LANE_STEP) * _LANE_STEP
+    n_lanes = len(filled) if len(filled) < _LANES else _round_up(len(filled), _LANES)
     first_token = lengths.cumsum() - lengths
-    cells = (first_cell - first_token * n_lanes).repeat(lengths)
+    cells = ((places[:, 0] - first_token) * n_lanes + places[:, 1]).repeat(lengths)
     return cells + numpy.arange(len(cells)) * n_lanes, (n_steps, n_lanes)
+
+
+def _round_up(number: int, unit: int) -> int:
+    return -(-number // unit) * unit
 
 
 class LaneBiLSTM(nn.Module):
@@ -41,9 +50,11 @@ class LaneBiLSTM(nn.Module):
         if self.training:
             self._pin_gap_weights()
         grid = inputs.new_zeros(grid_shape[0] * grid_shape[1], inputs.shape[1] + 1)
-        grid[:, -1] = _SHUT
-        grid.index_copy_(0, cells, nn.functional.pad(inputs, (0, 1)))
-        states, _ = self.lstm(grid.unflatten(0, grid_shape))
+        grid[:, -1].fill_(_SHUT).index_fill_(0, cells, 0)
+        grid[:, :-1].index_copy_(0, cells, inputs)
+        grid = grid.unflatten(0, grid_shape)
+        tiles = [grid] if self.training or grid.device.type != "cpu" else grid.split(_TILE, dim=1)
+        states = torch.cat([self.lstm(tile)[0] for tile in tiles], dim=1)
         return states.flatten(0, 1).index_select(0, cells)
 
     def _pin_gap_weights(self) -> None:

@@ -56,7 +56,7 @@ class Predictor:
                 [p + numpy.array([i, i, 0]) for p, i in zip(placed, firsts, strict=False)]
             )
             names = [(event.label, event.score) for events in given for event in events]
-        starts, ends, blank = index.tolist(), (index + length).tolist(), is_space.tolist()
+        starts, ends, blank = index.data, (index + length).data, is_space.data
         details: Iterable[Any] = [(None, ())] * len(names)
         if self.argument_model is not None:
             details = describe(
