@@ -31,7 +31,7 @@ from spacy_gtn_ed._pipe.loading import DEFAULT_PIPELINE
 
 from .archive import ONE_THREAD
 
-PARTS = 3
+PARTS = 18
 ACCURATE_SHARE = 15  # It reads one article in this many.
 
 System = Callable[[list[Doc]], Callable[[], Any]]  # Prepares its input, and returns the work.

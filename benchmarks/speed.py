@@ -38,6 +38,7 @@ from . import accuracy, corpus, peers, raw_speed, saved, systems
 TIMED = ["default", "default-vectors", "model1-k1-gtn", "model1-k3-gtn", "model2-gtn"]
 SLOW = ["minilm", "roberta"]  # Timed on a tenth of the text, and not in training.
 ROUNDS = 3
+MORE = 6  # Times the text, for the shipped models: they get one round, and a short one is noisy.
 
 
 def main(
@@ -65,7 +66,8 @@ def main(
         bundled(docs[0].copy())
         report["scaling"] = _scaling(bundled, docs)
         report["stream_mb"] = _stream(bundled, docs, (25 if shipped else 500) * words)
-    report["shipped"] = raw_speed.words_a_second(docs, gpu_id)
+    more = _first(corpus.examples(str(folder / "train.spacy"), False, 0, 0), MORE * words)
+    report["shipped"] = raw_speed.words_a_second([example.predicted for example in more], gpu_id)
     if not shipped:
         report |= _architectures(folder, articles, words, gpu_id)
     text = json.dumps(report, indent=1)
