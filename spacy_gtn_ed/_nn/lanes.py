@@ -13,14 +13,15 @@ from torch import Tensor, nn
 
 _SHUT = 1e4
 # On the CPU, torch compiles a kernel for each shape, which can take as long as running it.
-# So a grid's sides are multiples of these, and prediction reads it a tile of lanes at a time.
+# So a large grid's sides are multiples of these, and prediction reads it a tile at a time.
 _STEPS, _LANES = 32, 4
 _TILE = 2 * _LANES
 
 
 def assign_lanes(lengths: numpy.ndarray) -> tuple[numpy.ndarray, tuple[int, int]]:
     """Return each token's cell in a flattened (steps, lanes) grid, and the grid's shape."""
-    n_steps = _round_up(int(lengths.max()), _STEPS)
+    longest = int(lengths.max())
+    n_steps = _round_up(longest, _STEPS if longest > _STEPS else _STEPS // 4)
     filled = [(0, lane) for lane in range(-(-int(lengths.sum()) // n_steps))]
     places = numpy.empty((len(lengths), 2), dtype="int64")
     order = numpy.argsort(-lengths, kind="stable")
@@ -29,7 +30,9 @@ def assign_lanes(lengths: numpy.ndarray) -> tuple[numpy.ndarray, tuple[int, int]
             heapq.heappush(filled, (0, len(filled)))
         places[i] = step, lane = filled[0]
         heapq.heapreplace(filled, (step + length + 1, lane))
-    n_lanes = len(filled) if len(filled) < _LANES else _round_up(len(filled), _LANES)
+    n_lanes = _round_up(len(filled), _LANES)
+    if n_lanes * n_steps > 2 * lengths.sum():  # Padding would outweigh the tokens.
+        n_lanes = len(filled)
     first_token = lengths.cumsum() - lengths
     cells = ((places[:, 0] - first_token) * n_lanes + places[:, 1]).repeat(lengths)
     return cells + numpy.arange(len(cells)) * n_lanes, (n_steps, n_lanes)

@@ -33,7 +33,7 @@ def test_lanes_equal_a_plain_lstm_on_each_sequence(lengths, training):
 def test_one_long_sequence_cannot_inflate_the_grid(lengths):
     cells, (steps, lanes) = assign_lanes(numpy.array(lengths))
     assert len(set(cells.tolist())) == sum(lengths)
-    assert cells.max() < steps * lanes <= 3 * (sum(lengths) + len(lengths)) + 32 * lanes
+    assert cells.max() < steps * lanes <= 2 * (sum(lengths) + len(lengths)) + 8 * lanes
 
 
 def test_prediction_reads_batches_of_any_size_in_a_few_shapes():
