@@ -7,11 +7,12 @@ import numpy
 from spacy.strings import get_string_id  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 
-from .._nn.words import ADJECTIVE, NAME, NOUN, OTHER, VERB, Words, contexts, dot, unit
+from .._nn.words import ADJECTIVE, NAME, NOUN, OTHER, PARTICLE, VERB, Words, contexts, dot, unit
 from .features import Parses, find, read_attrs, read_features
 from .shim import Tables
 
 _KINDS = {
+    PARTICLE: "RP",
     VERB: "VB VBD VBG VBN VBP VBZ",
     NOUN: "NN NNS",
     NAME: "NNP NNPS",

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy
 from numpy import ndarray
 
-from .words import ADJECTIVE, NOUN, VERB, Words, dot, unit
+from .words import ADJECTIVE, NOUN, PARTICLE, VERB, Words, dot, unit
 
 _CANDIDATE, _RIVAL = 0.3, 0.45  # The least likeness to an example's word.
 _SAME_WORD = 0.9  # The least that two forms of a word count for.
@@ -76,10 +76,10 @@ class Matcher:
     def clues(self, words: Words) -> tuple[ndarray, dict[str, ndarray], ndarray]:
         """Return the candidates' places, their clues, and their closeness to each example."""
         anchors, rivals, n = self.anchors, self.rivals, len(self.anchors)
-        index = numpy.flatnonzero(_resembles(words, anchors, _CANDIDATE))
+        index = self._candidates(words)
         new = words[index]
         phrase, has_particle = self._phrases(words, index)
-        same = _same(new, anchors) & has_particle  # "Called" is not "called off".
+        same = _same(new, anchors) & has_particle
         alike = _likeness(new, anchors) * numpy.where(has_particle, 1, _WITHOUT_PARTICLE)
         share = numpy.exp(12 * alike)  # The examples with the most similar word count most.
         share /= share.sum(1, keepdims=True)
@@ -134,6 +134,14 @@ class Matcher:
         }
         columns = {name: numpy.broadcast_to(clue, len(index)) for name, clue in clues.items()}
         return index, columns, 1 + 3 * share + 50 * context**4
+
+    def _candidates(self, words: Words) -> ndarray:
+        """Words like an example's, except a phrasal verb without its particle, such as "off"."""
+        index = numpy.flatnonzero(_resembles(words, self.anchors, _CANDIDATE))
+        same, (_, has_particle) = _same(words[index], self.anchors), self._phrases(words, index)
+        phrasal = self.owners[self.partners.kind == PARTICLE]
+        fits = has_particle | ~numpy.isin(numpy.arange(len(self.anchors)), phrasal)
+        return index[(same & fits).any(1) | ~same.any(1)]
 
     def _standard(self, words: Words) -> ndarray:
         return unit((words.state - self.moments[0]) / self.moments[1])

@@ -7,7 +7,7 @@ import numpy
 import torch
 from numpy import ndarray
 
-OTHER, VERB, NOUN, NAME, ADJECTIVE = range(5)  # From VERB on, these are content words.
+PARTICLE, OTHER, VERB, NOUN, NAME, ADJECTIVE = range(-1, 5)  # From VERB on: content words.
 
 _FRAME_WIDTH = 127  # Dependency labels are hashed into this many columns.
 _PASSAGE = 3  # Sentences on each side.

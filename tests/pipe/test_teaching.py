@@ -102,6 +102,7 @@ def test_a_second_lesson_keeps_the_first_and_may_name_old_types(taught, small):
     assert set(small.get_pipe(NAME).labels) == {"Flood", "call off", "Conflict:Attack"}
     assert found(small, RIVER) == ["flooded"]
     assert found(small, "We called off the match.", "call off") == ["called off"]
+    assert found(small, "They called a doctor.", "call off") == []
     assert found(small, "She called her mother at home.", "call off") == []
     assert found(small, "The army pummelled the hill fort.", "Conflict:Attack") == ["pummelled"]
     assert found(small, "Rebels attacked the town.", "Conflict:Attack") == ["attacked"]
