@@ -53,11 +53,13 @@ class LaneBiLSTM(nn.Module):
         if self.training:
             self._pin_gap_weights()
         grid = inputs.new_zeros(grid_shape[0] * grid_shape[1], inputs.shape[1] + 1)
-        grid[:, -1].fill_(_SHUT).index_fill_(0, cells, 0)
-        grid[:, :-1].index_copy_(0, cells, inputs)
+        grid[:, -1] = _SHUT
+        grid.index_copy_(0, cells, nn.functional.pad(inputs, (0, 1)))
         grid = grid.unflatten(0, grid_shape)
-        tiles = [grid] if self.training or grid.device.type != "cpu" else grid.split(_TILE, dim=1)
-        states = torch.cat([self.lstm(tile)[0] for tile in tiles], dim=1)
+        if self.training or grid.device.type != "cpu":
+            states, _ = self.lstm(grid)
+        else:
+            states = torch.cat([self.lstm(tile)[0] for tile in grid.split(_TILE, dim=1)], dim=1)
         return states.flatten(0, 1).index_select(0, cells)
 
     def _pin_gap_weights(self) -> None:
