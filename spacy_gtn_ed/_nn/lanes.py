@@ -16,12 +16,14 @@ _SHUT = 1e4
 # So a large grid's sides are multiples of these, and prediction reads it a tile at a time.
 _STEPS, _LANES = 32, 4
 _TILE = 2 * _LANES
+_SMALL = 3000  # Tokens. A training batch has fewer, and would be slower in longer lanes.
 
 
 def assign_lanes(lengths: numpy.ndarray) -> tuple[numpy.ndarray, tuple[int, int]]:
     """Return each token's cell in a flattened (steps, lanes) grid, and the grid's shape."""
     longest = int(lengths.max())
-    n_steps = _round_up(longest, _STEPS if longest > _STEPS else _STEPS // 4)
+    is_large = longest > _STEPS and lengths.sum() > _SMALL
+    n_steps = _round_up(longest, _STEPS if is_large else _STEPS // 4)
     filled = [(0, lane) for lane in range(-(-int(lengths.sum()) // n_steps))]
     places = numpy.empty((len(lengths), 2), dtype="int64")
     order = numpy.argsort(-lengths, kind="stable")
