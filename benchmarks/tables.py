@@ -174,7 +174,7 @@ def speed_tables(speed: dict[str, Any]) -> dict[str, str]:
         [
             f"spaCy `{title}`" if name in systems.PEERS else title,
             f"{timed[name]['articles']:,.0f}",
-            f"{timed[name]['articles'] / ner:.1f}",
+            f"{timed[name]['articles'] / ner:.2f}",
             f"{timed[name]['sentences']:,.0f}",
             f"{timed[name]['latency']:.1f}",
             f"{timed[name]['training']:,.0f}" if "training" in timed[name] else "",
