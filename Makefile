@@ -17,7 +17,7 @@ test: $(READY)
 # Every dependency at its lower bound. Needs Python 3.11, for which they all have wheels.
 test-oldest:
 	$(PYTHON) -m venv $(OLDEST)
-	$(OLDEST)/bin/python -m pip install --quiet -c requirements-oldest.txt -e ".[dask]" pytest hypothesis "setuptools>=70.1"
+	$(OLDEST)/bin/python -m pip install --quiet -c requirements-oldest.txt -e ".[dask,parquet]" pytest hypothesis "setuptools>=70.1"
 	$(OLDEST)/bin/python scripts/install_pipeline.py en_core_web_sm
 	$(OLDEST)/bin/python -m pytest -q
 
