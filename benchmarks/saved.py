@@ -41,7 +41,9 @@ def add(folder: Path, row: Row) -> None:
 def config_hash(corpus: str, system: str, seed: int) -> str:
     """Of the config that this run would have now, wherever its corpus lies."""
     config = systems.config(corpus, system, seed, Path()).interpolate()
-    return hashlib.sha256(json.dumps(config, sort_keys=True).encode()).hexdigest()[:16]
+    # Older versions of confection read 0.35 as 0.35000000000000003.
+    rounded = json.loads(json.dumps(config), parse_float=lambda text: round(float(text), 14))
+    return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def is_stale(row: Row) -> bool:
