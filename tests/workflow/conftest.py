@@ -20,8 +20,9 @@ def with_ace_triggers(document):
 
 @pytest.fixture(scope="session")
 def news():
-    """A few of the sample's stories."""
-    return [with_ace_triggers(d) for d in read_documents(NEWS) if "conflict" in d.id][:12]
+    """A few of the sample's stories, with the word that the tutorial's model must learn."""
+    stories = (d for d in read_documents(NEWS) if any("attacked" in s.text for s in d.sentences))
+    return [with_ace_triggers(d) for d in stories if "conflict" in d.id][:12]
 
 
 @pytest.fixture(scope="session")
