@@ -158,11 +158,10 @@ commands:
       - python -m benchmarks.speed corpus/casie --gpu-id ${vars.gpu_id}
 
   - name: score-merging
-    help: "Score --merge on CASIE's groups of mentions, and time it with dates on Wikinews."
+    help: "Score --merge on CASIE's groups of mentions."
     script:
-      - python -m scripts.fetch "${vars.corpora}" casie news
+      - python -m scripts.fetch "${vars.corpora}" casie
       - python -m benchmarks.merging corpus/casie/test.spacy "${vars.corpora}/casie/annotation"
-      - python -m benchmarks.table_time "${vars.corpora}/news/wikinews-2019-20" --limit 50
 
   - name: tables
     help: "Write the tables and the plot in the docs from benchmarks/results."

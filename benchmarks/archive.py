@@ -20,8 +20,8 @@ from typing import Annotated, Any
 import psutil
 import typer
 
-from spacy_gtn_ed._detect.reading import read
-from spacy_gtn_ed._detect.sources import list_sources
+from spacy_gtn_ed._detect.reading.files import read
+from spacy_gtn_ed._detect.reading.sources import list_sources
 
 SHARDS = 8
 NEW_WORD_EVERY = 10

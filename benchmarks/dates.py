@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_gtn_ed._detect.dates import event_date
+from spacy_gtn_ed._steps.time_phrases import event_date
 
 from . import meantime
 from .saved import RESULTS

@@ -11,8 +11,9 @@ import typer
 
 from spacy_gtn_ed._corpus.store import document_name, read_gold
 from spacy_gtn_ed._detect.records import InputRecord, Result
-from spacy_gtn_ed._detect.rows import Table
 from spacy_gtn_ed._events import EventMention, Events, get_events
+from spacy_gtn_ed._steps.dates import add_dates
+from spacy_gtn_ed._steps.merging import merge_events
 
 from .saved import RESULTS
 
@@ -27,17 +28,16 @@ def main(
 ) -> None:
     articles = []
     for index, doc in enumerate(read_gold(corpus)):
-        name, events = document_name(doc, index), sorted(get_events(doc))
+        name, events = document_name(doc, index), sorted(get_events(merge_events(add_dates(doc))))
         result = Result(InputRecord({"id": name, "text": doc.text}, name), events)
         articles.append((result, _hoppers(annotation / f"{name}.json", events)))
-    table = Table(["Time"], merge=True)
     rules: dict[str, Rule] = {
         "Merge nothing": _by(lambda e: e),
         "Merge each type": _by(lambda e: e.label),
         "Each type and status, unless generic": _by(
             lambda e: e if e.status == "Generic" else (e.label, e.status)
         ),
-        "`--merge`": lambda result: (row.mentions for row in table.rows(result)),
+        "`--merge`": _by(lambda e: e if e.group is None else e.group),
     }
     text = json.dumps({name: score(articles, rule) for name, rule in rules.items()}, indent=2)
     output.write_text(text + "\n", encoding="utf-8", newline="\n")

@@ -23,11 +23,11 @@ from spacy.training.batchers import minibatch_by_words
 import spacy_gtn_ed
 from spacy_gtn_ed._cli.detect import _load
 from spacy_gtn_ed._detect.job import Job
+from spacy_gtn_ed._detect.reading.sources import list_sources
 from spacy_gtn_ed._detect.records import Tally
-from spacy_gtn_ed._detect.sources import list_sources
-from spacy_gtn_ed._detect.writing import save
+from spacy_gtn_ed._detect.writing.files import save
+from spacy_gtn_ed._loading import DEFAULT_PIPELINE
 from spacy_gtn_ed._pipe.component import FACTORY
-from spacy_gtn_ed._pipe.loading import DEFAULT_PIPELINE
 
 from .archive import ONE_THREAD
 
@@ -67,6 +67,7 @@ def words_a_second(docs: list[Doc], gpu_id: int) -> dict[str, int]:
             "sm": partial(from_text, whole),
             "detect": _detect(DEFAULT_PIPELINE, gpu_id, Path(scratch)),
             "load": partial(from_text, ours),
+            "table": partial(_table, spacy_gtn_ed.load()),
             "ner": partial(from_parse, parser.get_pipe("ner")),
             "component": partial(from_parse, ours.get_pipe(FACTORY)),
             "accurate": _detect("accurate", gpu_id, Path(scratch)),
@@ -89,15 +90,20 @@ def words_a_second(docs: list[Doc], gpu_id: int) -> dict[str, int]:
 
 def _detect(model: str, gpu_id: int, scratch: Path) -> System:
     """From a file of JSON lines to another."""
-    job = Job(_load, model, gpu_id, types=("all",))
-    finder = job.finder()
+    job = Job(_load, model, gpu_id)
+    runner = job.runner()
 
     def prepare(part: list[Doc]) -> Callable[[], Any]:
         sources = list_sources([_write([doc.text for doc in part], scratch)], None, print)
-        batches = job.run(finder, sources, Tally(), print)
-        return partial(save, batches, scratch / "events.jsonl", job.table(finder))
+        batches = job.run(runner, sources, Tally(), print)
+        return partial(save, batches, scratch / "events.jsonl", job.table(runner))
 
     return prepare
+
+
+def _table(nlp: Any, part: list[Doc]) -> Callable[[], Any]:
+    records = [{"text": doc.text, "day": "2020-05-06"} for doc in part]
+    return partial(spacy_gtn_ed.table, records, nlp, date_field="day", merge=True)
 
 
 def _write(texts: list[str], folder: Path) -> Path:

@@ -16,8 +16,8 @@ from spacy_gtn_ed._corpus.report import Report
 from spacy_gtn_ed._corpus.store import read_docs
 from spacy_gtn_ed._errors import InputError
 from spacy_gtn_ed._events import Events, get_events
+from spacy_gtn_ed._loading import is_package, is_shipped, load_detector
 from spacy_gtn_ed._pipe.component import FACTORY
-from spacy_gtn_ed._pipe.loading import is_package, is_shipped, load_detector
 
 from . import meantime, reference
 from .markdown import table

@@ -22,8 +22,8 @@ from spacy_gtn_ed._layers.transformer_shim import ADAPTERS
 from spacy_gtn_ed._pipe import saving
 from spacy_gtn_ed._pipe.arguments import Labels
 from spacy_gtn_ed._pipe.component import FACTORY
-from spacy_gtn_ed._pipe.scraped import CLEAN, clean_doc
 from spacy_gtn_ed._shipped.catalogue import BUNDLED, SHIPPED, checksum
+from spacy_gtn_ed._steps.cleaning import CLEAN, clean_doc
 
 from .scheme import ACE_TYPES
 

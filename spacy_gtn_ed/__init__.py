@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._detect.tabulating import table
+    from ._detect.table import table
     from ._explain.arcs import explain
     from ._explain.weights import label_weights
+    from ._loading import load
     from ._pipe.component import EventDetector
-    from ._pipe.loading import load
     from ._teach.teaching import teach
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["EventDetector", "explain", "label_weights", "load", "table", "teach"]
 
 # Imported on first use: they need spaCy and torch, which `gtn-ed --help` must not wait for.
@@ -19,8 +19,8 @@ _MODULES = {
     "EventDetector": "._pipe.component",
     "explain": "._explain.arcs",
     "label_weights": "._explain.weights",
-    "load": "._pipe.loading",
-    "table": "._detect.tabulating",
+    "load": "._loading",
+    "table": "._detect.table",
     "teach": "._teach.teaching",
 }
 

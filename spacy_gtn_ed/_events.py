@@ -2,15 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from itertools import repeat
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, SpanGroup
 
 EVENTS = "events"
-# After a key, it names a group with no spans, whose attrs hold statuses and arguments. Unlike user
+# After a key, it names a group with no spans, whose attrs hold details and arguments. Unlike user
 # data, those survive any DocBin, and they outlast a user's filtering of the triggers.
 DETAILS = ":details"
 
@@ -35,17 +34,32 @@ class Mention:
         return self.parts or ((self.start, self.end),)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    """Facts about an event. A field added here is saved with the Doc, and in `doc._.events`."""
+
+    status: str | None = field(default=None, compare=False)  # None if not labelled or predicted.
+    date: str | None = field(default=None, compare=False)  # An ISO day, month or year.
+    group: int | None = field(default=None, compare=False)  # Shared by one event's mentions.
+
+    def details(self) -> dict[str, Any]:
+        """Those that are known, by name."""
+        return {name: value for name in _DETAILS if (value := getattr(self, name)) is not None}
+
+
+_DETAILS = [detail.name for detail in fields(Details)]
+
+
 @dataclass(frozen=True, order=True, slots=True)
-class EventMention(Mention):
+class EventMention(Mention, Details):
     """An event: the offsets are its trigger's, and the label is its type."""
 
     sentence: Range | None = field(default=None, compare=False)
     # None means never labelled, or not predicted. An argument's label is its role.
-    status: str | None = field(default=None, compare=False)
     arguments: tuple[Mention, ...] | None = field(default=None, compare=False)
 
     def moved(self, move: Callable[[int, int], Range]) -> "EventMention":
-        """The same event, with its trigger and arguments at other offsets."""
+        """The same event, with its trigger and arguments at other offsets, and no sentence."""
         arguments = self.arguments and tuple(
             Mention(*move(a.start, a.end), a.label, a.score) for a in self.arguments
         )
@@ -57,15 +71,15 @@ Events = list[EventMention]  # Those of one document.
 M = TypeVar("M", bound=Mention)
 
 
-def get_events(doc: "Doc", key: str = EVENTS, *, offset: int = 0) -> Events:
-    """Read a span group, in its own order. `offset` is where the Doc starts in a longer text."""
+def get_events(doc: "Doc", key: str = EVENTS) -> Events:
+    """Read a span group, in its own order."""
     if not (group := doc.spans.get(key)):
         return []
     scores = [float(score) for score in group.attrs.get("scores", ())]
-    rows = doc.spans[key + DETAILS].attrs.get("events", ()) if key + DETAILS in doc.spans else ()
-    # A predicted row ends with its score, which then follows its span through a user's edits.
-    predicted = {tuple(row[:2]): row[3:] for row in rows if row[5:]}
-    details = {tuple(row[:3]): row[3:] for row in rows}
+    rows = stored_rows(doc, key)
+    # A predicted row holds its score, which then follows its span through a user's edits.
+    predicted = {(row["start"], row["end"]): row for row in rows if "score" in row}
+    labelled = {(row["start"], row["end"], row["label"]): row for row in rows}
     breaks = _sentence_breaks(doc)
     events = []
     for i, span in enumerate(group):
@@ -73,18 +87,32 @@ def get_events(doc: "Doc", key: str = EVENTS, *, offset: int = 0) -> Events:
         if breaks and len(span):
             first, after = bisect_right(breaks, span.start) - 1, bisect_left(breaks, span.end)
             whole = doc[breaks[first] : breaks[after]]
-            sentence = offset + whole.start_char, offset + whole.end_char
+            sentence = whole.start_char, whole.end_char
         # A later component, such as a span ruler, may have added spans and no scores.
         score = scores[i] if len(scores) == len(group) and not predicted else None
-        row = details.get((start, end, label)) or predicted.get((start, end), (None, None))
-        status, found, score = row[0], row[1], row[2] if row[2:] else score
-        if found is not None:
-            found = tuple(Mention(offset + a, offset + b, role, p) for a, b, role, p in found)
-        place = offset + start, offset + end
-        events.append(
-            EventMention(*place, label, score, sentence=sentence, status=status, arguments=found)
-        )
+        row = labelled.get((start, end, label)) or predicted.get((start, end), {})
+        known = {name: row[name] for name in _DETAILS if name in row}
+        if row.get("arguments") is not None:
+            known["arguments"] = tuple(Mention(**argument) for argument in row["arguments"])
+        score = row.get("score", score)
+        events.append(EventMention(start, end, label, score, sentence=sentence, **known))
     return events
+
+
+def stored_rows(doc: "Doc", key: str) -> list[dict[str, Any]]:
+    rows = doc.spans[key + DETAILS].attrs.get("events", ()) if key + DETAILS in doc.spans else ()
+    return [row if isinstance(row, dict) else _named(row) for row in rows]
+
+
+def _named(row: Any) -> dict[str, Any]:
+    """Docs from before corpus format 3 hold a tuple for each event, and for each argument."""
+    named = dict(zip(("start", "end", "label", "status", "arguments", "score"), row, strict=False))
+    return named | {"arguments": row[4] and [_as_row(Mention(*argument)) for argument in row[4]]}
+
+
+def _as_row(mention: Mention) -> dict[str, Any]:
+    row = {"start": mention.start, "end": mention.end, "label": mention.label}
+    return row if mention.score is None else row | {"score": mention.score}
 
 
 def _sentence_breaks(doc: "Doc") -> list[int]:
@@ -110,27 +138,25 @@ def set_events(
     scores = [event.score for event in events]
     if scored and None not in scores:
         doc.spans[key].attrs["scores"] = stored = numpy.array(scores, dtype="float32")
-        _store_details(doc, key, zip(events, spans, stored.tolist(), strict=True))
+        scores = stored.tolist()
     else:
-        _store_details(doc, key, zip(events, spans, repeat(None)))
+        scores = [None] * len(events)
+    placed = (
+        replace(event, start=span.start_char, end=span.end_char, score=score)
+        for event, span, score in zip(events, spans, scores, strict=True)
+    )
+    set_details(doc, placed, key)
 
 
-def set_details(doc: "Doc", events: Events, key: str) -> None:
-    """Replace the statuses and arguments that go with a span group."""
-    scores = [event.score for event in events]
-    _store_details(doc, key, zip(events, _spans_of(doc, events), scores, strict=True))
-
-
-def _store_details(
-    doc: "Doc", key: str, events: Iterable[tuple[EventMention, "Span", float | None]]
-) -> None:
+def set_details(doc: "Doc", events: Iterable[EventMention], key: str) -> None:
+    """Replace the details and arguments of a span group. Each event lies on one of its spans."""
     rows = []
-    for event, span, score in events:
-        if event.status is None and event.arguments is None:
-            continue
-        found = event.arguments and [(a.start, a.end, a.label, a.score) for a in event.arguments]
-        row = span.start_char, span.end_char, event.label, event.status, found
-        rows.append(row if score is None else (*row, score))
+    for event in events:
+        known = event.details()
+        if event.arguments is not None:
+            known["arguments"] = [_as_row(argument) for argument in event.arguments]
+        if known:
+            rows.append(_as_row(event) | known)
     doc.spans.pop(key + DETAILS, None)
     if rows:
         doc.spans[key + DETAILS] = []

@@ -2,6 +2,8 @@
 
 import struct
 from collections.abc import Callable
+from copy import copy
+from functools import partial
 from typing import Any
 
 
@@ -40,7 +42,7 @@ def packed_spans(group: Any) -> list[tuple[int, ...]]:
     return [struct.unpack(">QQQllll", span) for span in packed]
 
 
-def placed_extensions(doc: Any) -> list[tuple]:
+def placed_extensions(doc: Any) -> list[Any]:
     """The keys of the user data that hold a token's or a span's extension, by its characters."""
     keys = (key for key in doc.user_data if isinstance(key, tuple) and key[:1] == ("._.",))
     return [key for key in keys if key[2] is not None]
@@ -53,6 +55,27 @@ def carry_over(old: Any, new: Any, move: Callable[[int, int], tuple[int, int]]) 
     for (mark, name, start, end, *rest), value in values.items():
         first, after = move(start, end or start + 1)
         new.user_data[mark, name, first, end and after, *rest] = value
+
+
+def retokenize(doc: Any, words: list[str], spaces: list[bool]) -> None:
+    """Start a Doc afresh with other tokens. A Token from before still points into the old ones."""
+    old = doc.mem
+    doc.__init__(doc.vocab, words, spaces)
+    doc.mem.refs.append(old)
+
+
+def twin_of(model: Any) -> Any:
+    """Other layers with the same weights. Thinc's own `copy` duplicates those."""
+    twins = {layer: copy(layer) for layer in model.walk()}
+    for twin in twins.values():
+        twin._layers = [twins[layer] for layer in twin.layers]
+        twin._refs = {name: twins.get(layer, layer) for name, layer in twin._refs.items()}
+    return twins[model]
+
+
+def wrap_forward(layer: Any, wrapper: Callable) -> None:
+    """Change how a layer runs, and leave it to be saved as it was."""
+    layer._func = partial(wrapper, layer._func)
 
 
 class ShimParts:

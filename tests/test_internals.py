@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+import numpy
 import spacy
 import torch
 from spacy.tokens.underscore import Underscore
-from thinc.api import ArgsKwargs, PyTorchShim
+from thinc.api import ArgsKwargs, Linear, PyTorchShim, Relu, chain
 
 from spacy_gtn_ed import _internals
 
@@ -57,3 +58,18 @@ def test_spacy_transformers_keeps_the_tokenizer_and_encoder_together():
 def test_torch_says_whether_it_takes_bfloat16():
     assert isinstance(_internals.onednn_takes_bfloat16(), bool)
     assert isinstance(_internals.avx512_lacks_bfloat16(), bool)
+
+
+def test_a_doc_takes_other_tokens_and_its_old_ones_stay_readable():
+    doc = spacy.blank("xx")("one two")
+    old = doc[1]
+    _internals.retokenize(doc, ["on", "e", "two"], [False, True, False])
+    assert ([token.text for token in doc], old.text) == (["on", "e", "two"], "two")
+
+
+def test_a_twin_shares_weights_and_runs_in_its_own_way():
+    model = chain(Linear(1, 1), Relu(1, 1)).initialize()
+    twin, inputs = _internals.twin_of(model), numpy.ones((1, 1), "float32")
+    _internals.wrap_forward(twin.layers[1], lambda usual, layer, x, is_train: (x * 0 - 7, None))
+    assert twin.predict(inputs) == -7 and model.predict(inputs) >= 0
+    assert twin.layers[0].get_param("W") is model.layers[0].get_param("W")

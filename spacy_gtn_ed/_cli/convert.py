@@ -16,7 +16,7 @@ from .._errors import InputError
 from .._io.bad_records import printable
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of
-from .._pipe.loading import is_package, load_pipeline
+from .._loading import is_package, load_pipeline
 
 
 def convert(

@@ -10,18 +10,26 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from typer import Argument, Option, echo
 
-from .._detect.fields import field_names
+from .._detect.archives.shards import (
+    Outcome,
+    Shard,
+    ShardFormat,
+    gather,
+    plan,
+    remove_scratch,
+    run_shard,
+)
 from .._detect.job import Job
-from .._detect.records import Tally, counted
-from .._detect.shards import Outcome, Shard, ShardFormat, gather, plan, remove_scratch, run_shard
-from .._detect.sources import STDIN, Format, Source, list_sources
-from .._detect.writing import WRITERS, save, write_json_lines
+from .._detect.reading.fields import field_names
+from .._detect.reading.sources import STDIN, Format, Source, list_sources
+from .._detect.records import Tally, Wanted, counted
+from .._detect.writing.files import WRITERS, save, write_json_lines
 from .._display.terminal import progress_bar
 from .._errors import InputError
 from .._io.bad_records import printable
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import folder_of, parts_of
-from .._pipe.loading import DEFAULT_PIPELINE, load_detector
+from .._loading import DEFAULT_PIPELINE, load_detector
 from ._load import select_gpu
 
 if TYPE_CHECKING:
@@ -40,11 +48,7 @@ def detect(
     ] = None,
     model: Annotated[
         str | None,
-        Option(
-            metavar="PIPELINE",
-            help="bundled, accurate, a folder or a package. By default, the bundled model, "
-            "with only ACE's 33 types.",
-        ),
+        Option(metavar="PIPELINE", help="accurate, a folder or a package. By default, bundled."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -56,7 +60,7 @@ def detect(
     ] = None,
     types: Annotated[
         list[str] | None,
-        Option("--type", metavar="TYPE", help="Keep this type, like Attack, or all. Repeatable."),
+        Option("--type", metavar="TYPE", help="Keep this type, like Attack, or ace. Repeatable."),
     ] = None,
     statuses: Annotated[
         list[str] | None,
@@ -113,8 +117,6 @@ def detect(
     kind = shard_format if is_folder else output and output.suffix.lower()[1:]
     if kind == "parquet" and not find_spec("pyarrow"):
         raise InputError("Parquet needs PyArrow: pip install pyarrow")
-    if kind == "spacy" and (merge or date_field):
-        raise InputError("A .spacy file has no place for what --merge or --date-field finds.")
     if cluster and not find_spec("distributed"):
         raise InputError("A cluster needs Dask: pip install 'dask[distributed]'")
     sources = list_sources(inputs or [STDIN], format, _note)
@@ -130,14 +132,11 @@ def detect(
         _load,
         model,
         gpu_id,
-        types=tuple(types or ()),
-        min_score=min_score,
+        Wanted(tuple(types or ()), tuple(statuses or ()), min_score, merge),
         text_field=text_field,
         skip_bad=skip_bad,
-        statuses=tuple(statuses or ()),
         date_field=date_field,
         keep=field_names(keep or ()),
-        merge=merge,
     )
     if output and is_folder:
         _to_folder(job, plan(sources, output, shard_format or ShardFormat.jsonl), output, cluster)
@@ -146,16 +145,16 @@ def detect(
 
 
 def _to_one_output(job: Job, sources: list[Source], output: Path | None) -> None:
-    finder = job.finder(keep_docs=output is not None and output.suffix.lower() == ".spacy")
+    runner = job.runner(keep_docs=output is not None and output.suffix.lower() == ".spacy")
     is_typed = any(source.path == STDIN for source in sources) and sys.stdin.isatty()
     if is_typed:
         _note("Type a text on each line. Ctrl-D ends the input.")
-    tally, table = Tally(), job.table(finder)
-    batches = job.run(finder, sources, tally, _note)
+    tally, table = Tally(), job.table(runner)
+    batches = job.run(runner, sources, tally, _note)
     if output:
         save(batches if is_typed else _with_progress(batches, None, tally), output, table)
     elif sys.stdout.isatty():
-        from .._detect.views import show
+        from .._detect.writing.terminal import show
 
         show(batches, table)
     else:
@@ -170,7 +169,7 @@ def _to_folder(job: Job, shards: list[Shard], folder: Path, cluster: int | str |
     fingerprint = job.fingerprint()
     outcomes: Generator[Outcome, None, None]
     if cluster:
-        from .._detect.cluster import run_shards
+        from .._detect.archives.cluster import run_shards
 
         outcomes = run_shards(shards, job, fingerprint, cluster)
     else:
@@ -192,17 +191,12 @@ def _sum_up(tally: Tally, saved: str) -> None:
         )
     for name, count in tally.lacking.items():
         _note(f"There is no field {name!r} in {count:,} of {counted(tally.records, 'record')}.")
-    if tally.left_out:
-        _note(
-            f"Left out {counted(tally.left_out, 'event')} of types that ACE lacks, such as "
-            "disasters and crimes. Give --type all to get them."
-        )
     _note(f"{tally}{saved}")
 
 
 def _load(model: str, gpu_id: int) -> "Language":
     select_gpu(gpu_id)
-    return load_detector(None if model == DEFAULT_PIPELINE else model)
+    return load_detector(model)
 
 
 def _check_output(output: Path, is_folder: bool, inputs: list[Path]) -> None:

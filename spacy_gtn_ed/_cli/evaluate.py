@@ -11,7 +11,7 @@ from .._events import get_events
 from .._io.atomic import write_text
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of
-from .._pipe.loading import is_shipped, load_detector, load_pipeline
+from .._loading import is_shipped, load_detector, load_pipeline
 from ._load import select_gpu
 
 # These get the bundled model. Any other pipeline may write spans without declaring it.

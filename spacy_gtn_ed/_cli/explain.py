@@ -9,7 +9,7 @@ from .._errors import InputError
 from .._io.atomic import write_text
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of
-from .._pipe.loading import load, load_detector
+from .._loading import load_detector
 
 
 def explain(
@@ -32,7 +32,7 @@ def explain(
     from .._display.terminal import print_table, say
     from .._explain import arcs, results, weights
 
-    nlp = load() if model is None else load_detector(model)
+    nlp = load_detector(model)
     result = weights.label_weights(nlp) if text is None else arcs.explain(nlp, text)
     if output:  # First, so that a closed pipe does not cost the file.
         is_svg = output.suffix.lower() == ".svg"

@@ -9,8 +9,8 @@ import typer
 
 from .._corpus.markup import Sentence, as_markup
 from .._detect.job import Job
-from .._detect.records import Result, Tally, counted
-from .._detect.sources import Source, list_sources
+from .._detect.reading.sources import Source, list_sources
+from .._detect.records import Result, Tally, Wanted, counted
 from .._display.terminal import plain
 from .._errors import InputError
 from .._events import EventMention
@@ -18,7 +18,7 @@ from .._io.atomic import atomic_folder
 from .._io.cleaning import Cleaned
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of, require_only_a_pipeline
-from .._pipe.loading import load_detector
+from .._loading import load_detector
 
 _SHOWN = 50
 
@@ -68,9 +68,9 @@ def teach(
     say("That is a rough guide. Real text has other words for an event, and other uses of these.")
     for note in notes:
         typer.echo(plain(f"Note: {note}").plain, err=True)
-    say(f"Saved {out}. Run it with `gtn-ed detect --model {out} --type all`.")
+    say(f"Saved {out}. Run it with `gtn-ed detect --model {out}`.")
     if sources:
-        job = Job(lambda *_: nlp, "", types=tuple(estimates), text_field=text_field)
+        job = Job(lambda *_: nlp, "", wanted=Wanted(tuple(estimates)), text_field=text_field)
         lines = _marked_lines(job, sources)
         more = f" The {_SHOWN} least sure follow." if len(lines) > _SHOWN else ""
         say(f"It marks {counted(len(lines), 'sentence')} of {trial}.{more}")
@@ -97,7 +97,7 @@ def _check_replacement(out: Path, key: str, taught: set[str]) -> None:
 def _marked_lines(job: Job, sources: list[Source]) -> dict[str, float]:
     """Each sentence that has one of the job's types, with its lowest score."""
     lines = {}
-    for batch in job.run(job.finder(), sources, Tally(), print):
+    for batch in job.run(job.runner(), sources, Tally(), print):
         for result in batch:
             for start, end in dict.fromkeys(e.sentence for e in result.events if e.sentence):
                 sentence = _part(result, start, end)

@@ -15,7 +15,7 @@ from .._internals import parse_overrides
 from .._io.atomic import atomic_folder
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of, require_only_a_pipeline
-from .._pipe.loading import load_pipeline
+from .._loading import load_pipeline
 from .._shipped.catalogue import BUNDLED
 from ._load import select_gpu
 

@@ -14,7 +14,7 @@ from .._events import EVENTS
 
 GOLD_ENTITIES = "gold_entities"
 
-_FORMAT = 2  # 2 added arguments and statuses, which a format 1 corpus reads as never labelled.
+_FORMAT = 3  # Format 1 reads as having no labelled arguments or statuses.
 _USER_DATA_KEY = "spacy_gtn_ed"
 
 

@@ -14,21 +14,21 @@ from .._errors import InputError
 from .._io.pipelines import folder_of
 from .._io.reading import list_files
 from .._layers.memory import keep_few_kernels
-from .._pipe.loading import DEFAULT_PIPELINE, is_shipped
+from .._loading import DEFAULT_PIPELINE, is_shipped
 from .._shipped.catalogue import BUNDLED, SHIPPED
-from .batching import with_pauses
-from .english import looks_foreign
-from .fields import lacking, no_such_field, respelt, stored_as
-from .reading import read
-from .record_dates import with_dates
-from .records import InputRecord, Result, Tally
-from .rows import Table
-from .sources import Format, Source
+from .reading.fields import lacking, no_such_field, respelt, stored_as
+from .reading.files import read
+from .reading.record_dates import with_dates
+from .reading.sources import Format, Source
+from .records import InputRecord, Result, Tally, Wanted
+from .running.batching import with_pauses
+from .running.english import looks_foreign
+from .writing.rows import Table
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-    from .finder import Finder
+    from .running.runner import Runner
 
 
 @dataclass(frozen=True)
@@ -36,36 +36,32 @@ class Job:
     load: Callable[[str, int], "Language"]  # Of `model` and `gpu_id`.
     model: str
     gpu_id: int = -1
-    types: tuple[str, ...] = ()
-    min_score: float | None = None
+    wanted: Wanted = Wanted()  # noqa: RUF009  (It is immutable.)
     text_field: str = "text"
     skip_bad: bool = False
-    statuses: tuple[str, ...] = ()
     date_field: str | None = None
     keep: tuple[str, ...] = ()
-    merge: bool = False
 
-    def finder(self, *, keep_docs: bool = False) -> "Finder":
-        from .finder import Finder
+    def runner(self, *, keep_docs: bool = False) -> "Runner":
+        from .running.runner import Runner
 
         keep_few_kernels()
         nlp = self.load(self.model, self.gpu_id)
-        return Finder(nlp, self.types, self.min_score, statuses=self.statuses, keep_docs=keep_docs)
+        return Runner(nlp, self.wanted, keep_docs=keep_docs, is_private=True)
 
-    def table(self, finder: "Finder") -> Table:
-        return Table(finder.roles, self.keep, merge=self.merge, text_field=self.text_field)
+    def table(self, runner: "Runner") -> Table:
+        return Table(runner.roles, self.keep, merge=self.wanted.merge, text_field=self.text_field)
 
     def run(
-        self, finder: "Finder", sources: list[Source], tally: Tally, note: Callable[[str], None]
+        self, runner: "Runner", sources: list[Source], tally: Tally, note: Callable[[str], None]
     ) -> Iterator[list[Result]]:
         """Yield batches of results, and count them in `tally`."""
         readers = ((source, self.read(source, tally, note)) for source in sources)
         records = chain.from_iterable(with_pauses(r) if s.is_stream else r for s, r in readers)
-        for batch in finder.find(records):
+        for batch in runner.run(records):
             tally.records += len(batch)
-            tally.left_out, finder.left_out = tally.left_out + finder.left_out, 0
             tally.events += sum(len(result.events) for result in batch)
-            for record, *_ in batch if finder.language == "en" else ():
+            for record, *_ in batch if runner.language == "en" else ():
                 if looks_foreign(record.text):
                     tally.not_english += 1
                     tally.first_not_english = tally.first_not_english or record.where
@@ -110,8 +106,9 @@ class Job:
             for path in list_files(folder)
             if path.is_file() and "__pycache__" not in path.parts
         ]
-        options: list[object] = [sorted(self.types), self.min_score, self.text_field]
-        options += [sorted(self.statuses), self.date_field, self.keep, self.merge]
+        types, statuses, *others = self.wanted
+        options: list[object] = [sorted(types), sorted(statuses), *others]
+        options += [self.text_field, self.date_field, self.keep]
         summary = json.dumps([__version__, version("spacy"), options, files])
         return hashlib.sha256(summary.encode()).hexdigest()
 

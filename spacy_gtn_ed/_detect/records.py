@@ -7,9 +7,6 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._events import EventMention, Events, Mention, overlapping
-from .._io.cleaning import Cleaned
-from .dates import event_date
-from .phrases import plain_role
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, DocBin
@@ -27,6 +24,23 @@ class InputRecord(NamedTuple):
     @property
     def text(self) -> str:
         return self.fields["text"]
+
+
+class Wanted(NamedTuple):
+    """The options that choose events, and whether to merge their mentions."""
+
+    types: tuple[str, ...] = ()
+    statuses: tuple[str, ...] = ()
+    min_score: float | None = None
+    merge: bool = False
+
+    def keeps(self, event: EventMention) -> bool:
+        """The types and statuses must be whole labels by now."""
+        return (
+            (not self.types or event.label in self.types)
+            and (not self.statuses or event.status in self.statuses)
+            and (event.score is None or event.score >= (self.min_score or 0))
+        )
 
 
 class Result(NamedTuple):
@@ -52,19 +66,8 @@ class Result(NamedTuple):
                     {"role": a.label, **self._words(a), "score": _rounded(a)}
                     for a in event.arguments
                 ]
-            details = {"status": event.status, "arguments": arguments, "date": self.date_of(event)}
+            details = {"status": event.status, "arguments": arguments, "date": event.date}
             yield self.trigger(event) | details
-
-    def date_of(self, event: EventMention) -> str | None:
-        """The most exact date that its times give, unless they disagree."""
-        text, published = self.record.text, self.record.published
-        if not (times := [a for a in event.arguments or () if plain_role(a.label) == "time"]):
-            return None
-        sentence = Cleaned(text[slice(*event.sentence)]).text if event.sentence else None
-        phrases = (Cleaned(text[a.start : a.end]).text for a in times)
-        found = (event_date(phrase, published, event.status, sentence) for phrase in phrases)
-        dates = sorted(filter(None, found), key=len)
-        return dates[-1] if dates and all(map(dates[-1].startswith, dates)) else None
 
     def stretches(self) -> Iterator[tuple[str, Events]]:
         """Cut the text into stretches, each with its events. Events that overlap share one."""
@@ -84,7 +87,6 @@ class Tally:
     records: int = 0
     events: int = 0
     repeats: int = 0  # Those of them that were merged into an earlier mention.
-    left_out: int = 0  # Events of the types that are given only on request.
     skipped: int = 0
     not_english: int = 0
     first_not_english: str = ""  # Its file and line.
@@ -96,7 +98,6 @@ class Tally:
         self.events += other.events
         self.repeats += other.repeats
         self.lacking = dict(Counter(self.lacking) + Counter(other.lacking))
-        self.left_out += other.left_out
         self.skipped += other.skipped
         self.not_english += other.not_english
         self.first_not_english = self.first_not_english or other.first_not_english

@@ -16,7 +16,7 @@ class Mark(NamedTuple):
 
 
 def render(template: str, **values: Any) -> str:
-    """`_detect/events.html` names `events.html` in the `templates` folder of `_detect`."""
+    """`_scoring/errors.html` names `errors.html` in the `templates` folder of `_scoring`."""
     owner, _, template = template.partition("/")
     folders = [PackageLoader(f"spacy_gtn_ed.{name}") for name in (owner, "_display")]
     environment = Environment(

@@ -41,11 +41,11 @@ def explain(nlp: Language, text: str | Doc | Span) -> Explanation:
 
 def _explain(nlp: Language, detector: EventDetector, text: str | Doc | Span) -> Explanation:
     doc = _prepare(nlp, detector, text)
-    predictor = detector._predictor()  # Its own triggers, even if the pipeline gives it others.
+    predictor = detector.predictor()  # Its own triggers, even if the pipeline gives it others.
     predictor.taught = None  # The graph module has no say in those.
     placed = on_tokens(doc, [e for e in predictor([doc])[0] if e.label in detector.labels])
     found = [
-        (Trigger(e.start, e.end, detector._all_labels.types.index(e.label)), e.score or 0)
+        (Trigger(e.start, e.end, detector.learned.labels.types.index(e.label)), e.score or 0)
         for e in placed
     ]
     if not found:
@@ -118,7 +118,7 @@ def _explain_sentence(
     return [
         Event(
             text=sentence[trigger.start : trigger.end].text,
-            label=detector._all_labels.types[trigger.type],
+            label=detector.learned.labels.types[trigger.type],
             score=score,
             words=tuple(token.text for token in sentence),
             start=trigger.start,
@@ -145,7 +145,7 @@ def _score_parses(
         batch = Parses((head + offsets[:, None]).ravel(), dep.ravel(), numpy.full(len(head), n))
         scores, _ = score_tokens(model, model.ops.xp.tile(states, (len(head), 1)), batch, False)
         lattice = Lattice(
-            model.ops.to_numpy(scores), batch.lengths, len(detector._all_labels.types)
+            model.ops.to_numpy(scores), batch.lengths, len(detector.learned.labels.types)
         )
         rows += [
             [lattice.probability(Trigger(a + offset, b + offset, kind)) for a, b, kind in triggers]

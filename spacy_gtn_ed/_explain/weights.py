@@ -35,7 +35,7 @@ def find_detector(nlp: Language) -> EventDetector:
     detector = next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, EventDetector)), None)
     if detector is None:
         raise InputError(f"The pipeline has no {FACTORY} component to explain.")
-    detector._require_weights()
+    detector.learned.require_weights(detector.name)
     if not shim_of(detector.model).module.graph.n_out:
         raise InputError("This detector has depth = 0: it reads no arcs, so none can be explained.")
     return detector

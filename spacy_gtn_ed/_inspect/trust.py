@@ -12,7 +12,6 @@ from spacy.tokens import Doc
 from .._corpus.store import read_docs
 from .._errors import InputError
 from .._io.reading import read_lines
-from .._pipe.choosing import ALL
 from .._pipe.component import FACTORY
 from .._shipped.catalogue import PROBE
 from .problems import leaks, read_split
@@ -38,7 +37,7 @@ def doubts_about_dev(train_path: Path, dev_path: Path) -> Iterator[str]:
 
 def survival(nlp: Language, new: Any, dev_path: Path) -> str:
     """Say how many of the bundled model's triggers the detector `new`, in `nlp`, still finds."""
-    old = spacy.blank("en").add_pipe(FACTORY, config={"types": ALL})
+    old = spacy.blank("en").add_pipe(FACTORY)
     texts = {"sample news": list(nlp.pipe(line for _, line in read_lines(PROBE)))}
     texts["dev"] = list(islice(read_docs(dev_path, nlp.vocab), _MOST_DOCUMENTS))
     shares, is_harmed = [], False
@@ -52,4 +51,4 @@ def survival(nlp: Language, new: Any, dev_path: Path) -> str:
 
 
 def _triggers(detector: Any, docs: list[Doc]) -> set[tuple]:
-    return {(i, event) for i, events in enumerate(detector._predictor()(docs)) for event in events}
+    return {(i, event) for i, events in enumerate(detector.predictor()(docs)) for event in events}

@@ -3,7 +3,7 @@
 import html
 import re
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 
 from .._events import Range
@@ -50,16 +50,15 @@ _BLANK_LINE = re.compile(
 
 
 class Cleaned:
-    """`text` has no markup, invisible characters or odd spacing, unless `clean` is off."""
+    """`text` has no markup, invisible characters or odd spacing."""
 
-    def __init__(self, given: str, *, clean: bool = True) -> None:
+    def __init__(self, given: str) -> None:
         self.given = self.text = given
         self._rewrites: list[_Rewrite] = []
-        if clean:
-            for _ in range(_LAYERS):
-                if not self._rewrite(_MARKUP, _without_markup):
-                    break
-            self._rewrite(_SPACING, _one_space)
+        for _ in range(_LAYERS):
+            if not self._rewrite(_MARKUP, _without_markup):
+                break
+        self._rewrite(_SPACING, _one_space)
 
     @property
     def is_changed(self) -> bool:
@@ -68,7 +67,13 @@ class Cleaned:
     def place(self, start: int, end: int) -> Range:
         """Where a stretch of `text` lies in `given`, without the markup on either side of it."""
         for rewrite in reversed(self._rewrites):
-            start, end = rewrite.source(start)[0], rewrite.source(end - 1)[1]
+            start, end = _across(start, end, rewrite.new, rewrite.old)
+        return start, end
+
+    def find(self, start: int, end: int) -> Range:
+        """Where a stretch of `given` lies in `text`."""
+        for rewrite in self._rewrites:
+            start, end = _across(start, end, rewrite.old, rewrite.new)
         return start, end
 
     def _rewrite(self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]) -> bool:
@@ -79,30 +84,31 @@ class Cleaned:
 
 
 class _Rewrite:
-    """Replaces matches with one character or none, and remembers where."""
+    """Replaces matches, and keeps the starts and the ends of the changes in each text."""
 
     def __init__(self, replace: Callable[[re.Match[str]], str]) -> None:
         self._replace = replace
-        # After each change, the new text goes on at one of `_new`, and the old at one of `_old`.
-        self._new, self._old = array("q", [0]), array("q", [0])
-        self._is_replaced = bytearray(1)
+        self.old, self.new = ((array("q", [0]), array("q", [0])) for _ in range(2))
 
     def __bool__(self) -> bool:
-        return len(self._new) > 1
+        return len(self.new[0]) > 1
 
     def __call__(self, match: re.Match[str]) -> str:
         if (new := self._replace(match)) != match[0]:
-            self._new.append(self._new[-1] + match.start() - self._old[-1] + len(new))
-            self._old.append(match.end())
-            self._is_replaced.append(len(new))
+            start = self.new[1][-1] + match.start() - self.old[1][-1]
+            offsets = *match.span(), start, start + len(new)
+            for edges, offset in zip((*self.old, *self.new), offsets, strict=True):
+                edges.append(offset)
         return new
 
-    def source(self, index: int) -> Range:
-        """The old characters that became this new one."""
-        i = bisect_right(self._new, index)
-        start = self._old[i - 1] + index - self._new[i - 1]
-        is_replaced = i < len(self._new) and self._is_replaced[i] and index + 1 == self._new[i]
-        return start, self._old[i] if is_replaced else start + 1
+
+def _across(start: int, end: int, here: tuple[array, array], there: tuple[array, array]) -> Range:
+    """Carry a stretch to the other text. A change that it touches is taken whole."""
+    i = bisect_right(here[1], start)
+    is_inside = i < len(here[0]) and here[0][i] <= start
+    start = there[0][i] if is_inside else there[1][i - 1] + start - here[1][i - 1]
+    j = max(bisect_left(here[0], end) - 1, 0)
+    return start, max(start, there[1][j] + max(end - here[1][j], 0))
 
 
 def _without_markup(match: re.Match[str]) -> str:

@@ -38,15 +38,8 @@ class Answer(NamedTuple):
 
 
 @registry.architectures("spacy-gtn-ed.PathArguments.v1")
-def build_path_arguments(
-    width: int, path: Path = "labelled", reach: int = REACH, grad_factor: float = 1.0
-) -> Model[Question, Answer]:
-    """Version 2 with its defaults."""
-    return build_path_arguments_v2(width, path, reach, grad_factor)
-
-
 @registry.architectures("spacy-gtn-ed.PathArguments.v2")
-def build_path_arguments_v2(
+def build_path_arguments(
     width: int,
     path: Path = "labelled",
     reach: int = REACH,

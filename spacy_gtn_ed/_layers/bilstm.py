@@ -31,23 +31,8 @@ _SMALL_CORPUS = 50_000
 
 
 @registry.architectures("spacy-gtn-ed.BiLSTM.v1")
-def build_bilstm(
-    features: list[Feature],
-    word_width: int,
-    feature_width: int | None,
-    width: int,
-    word_dropout: float,
-    vectors: str | None = None,
-    table_rows: int | None = None,
-    table_width: int | None = None,
-) -> Model[list[Doc], list[Floats2d]]:
-    """Version 2 with its default."""
-    sizes = word_width, feature_width, width
-    return build_bilstm_v2(features, *sizes, word_dropout, vectors, table_rows, table_width)
-
-
 @registry.architectures("spacy-gtn-ed.BiLSTM.v2")
-def build_bilstm_v2(
+def build_bilstm(
     features: list[Feature],
     word_width: int,
     feature_width: int | None,

@@ -14,7 +14,7 @@ Feature = Literal["prefix", "suffix", "shape", "lemma", "tag", "pos", "entity", 
 
 BATCH_TOKENS = 9000  # Large enough to hide the overhead, small enough to stay in the cache.
 
-_ATTRS = {
+ATTRS = {
     "word": "LOWER",
     "prefix": "LOWER",
     "suffix": "SUFFIX",
@@ -79,7 +79,7 @@ def read_parses(docs: Sequence[Doc]) -> Parses:
 
 def read_features(docs: Sequence[Doc], names: Sequence[str]) -> dict[str, numpy.ndarray]:
     """Return one key a token for each feature."""
-    keys = dict(zip(names, read_attrs(docs, [_ATTRS[name] for name in names]).T, strict=True))
+    keys = dict(zip(names, read_attrs(docs, [ATTRS[name] for name in names]).T, strict=True))
     if "lemma" in keys:  # With no lemmatizer ahead, most words are still their own lemma.
         keys["lemma"] = numpy.where(keys["lemma"], keys["lemma"], keys["word"])
     if "position" in keys:

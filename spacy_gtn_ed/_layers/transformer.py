@@ -20,44 +20,9 @@ _SLACK = 16  # For special pieces, and for words that split another way in runni
 
 
 @registry.architectures("spacy-gtn-ed.TransformerModel.v1")
-def build_transformer(
-    name: str,
-    window: int,
-    learn_rate_scale: float,
-    bfloat16: bool = False,
-    tokenizer_config: dict | None = None,
-    transformer_config: dict | None = None,
-) -> Model:
-    """Version 2, with no frozen layers."""
-    return build_transformer_v2(
-        name, window, learn_rate_scale, 0, bfloat16, tokenizer_config, transformer_config
-    )
-
-
 @registry.architectures("spacy-gtn-ed.TransformerModel.v2")
-def build_transformer_v2(
-    name: str,
-    window: int,
-    learn_rate_scale: float,
-    frozen_layers: int = 0,
-    bfloat16: bool = False,
-    tokenizer_config: dict | None = None,
-    transformer_config: dict | None = None,
-) -> Model:
-    """Version 3, with no adapters."""
-    return build_transformer_v3(
-        name,
-        window,
-        learn_rate_scale,
-        frozen_layers,
-        bfloat16,
-        tokenizer_config,
-        transformer_config,
-    )
-
-
 @registry.architectures("spacy-gtn-ed.TransformerModel.v3")
-def build_transformer_v3(
+def build_transformer(
     name: str,
     window: int,
     learn_rate_scale: float,

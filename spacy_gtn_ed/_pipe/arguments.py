@@ -29,7 +29,6 @@ class Labels(NamedTuple):
     types: list[str]
     roles: list[str]
     statuses: list[str]
-    on_request: Sequence[str] = ()  # Types that are given only if the `types` setting names them.
 
 
 def prepare(model: Model, detector: Model, labels: Labels, events: Events) -> Labels:

@@ -1,4 +1,4 @@
-"""Which of a model's types a user has named."""
+"""Which of a model's types or statuses a user has named."""
 
 import re
 from collections.abc import Sequence
@@ -6,30 +6,32 @@ from collections.abc import Sequence
 from .._errors import InputError
 from .._io.bad_records import printable
 
-ALL = "all"
+_ACE = """
+    be-born marry divorce injure die transport transfer-ownership transfer-money start-org merge-org
+    declare-bankruptcy end-org attack demonstrate meet phone-write start-position end-position
+    nominate elect arrest-jail release-parole trial-hearing charge-indict sue convict sentence fine
+    execute extradite acquit appeal pardon
+"""
 
 
-def named_types(
-    names: Sequence[str], types: Sequence[str], usual: Sequence[str], noun: str = "type"
-) -> set[str]:
-    """`attack` names Conflict:Attack, `conflict` the types that start so, and `all` every type.
-
-    A family is looked for among the `usual` types first, so it keeps its meaning as a model grows.
-    """
+def named_types(names: Sequence[str], types: Sequence[str], noun: str = "type") -> set[str]:
+    """`attack` names Conflict:Attack, `conflict` its family, `ace` ACE's 33, and `all` any type."""
     chosen: set[str] = set()
     for given in names:
         for name in [given] if given in types else map(str.strip, given.split(",")):
-            found = _matches(name, usual) or _matches(name, types)
-            if not found and name.casefold() != ALL:
+            found = matches(name, types)
+            if not found and name.casefold() != "all":
                 known = ", ".join(sorted(set(types))) or "none"
                 raise InputError(printable(f"The model has no {noun} {name!r}. It has {known}."))
-            chosen.update(found or types)
+            chosen.update(found)
     return chosen
 
 
-def _matches(name: str, types: Sequence[str]) -> list[str]:
-    return [label for label in types if label == name] or [
-        label
-        for label in types
-        if name.casefold() in (label.casefold(), *re.split("[:.]", label.casefold()))
-    ]
+def matches(name: str, types: Sequence[str]) -> list[str]:
+    """A type that is itself called "all" or "ace" comes before those groups."""
+    if name in types:
+        return [name]
+    parts = {label: re.split("[:.]", label.casefold()) for label in types}
+    groups = {"all": [*parts], "ace": [t for t in parts if parts[t][-1] in _ACE.split()]}
+    name = name.casefold()
+    return [t for t in parts if name in (t.casefold(), *parts[t])] or groups.get(name, [])

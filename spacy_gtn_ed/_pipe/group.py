@@ -4,7 +4,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
-from .._events import DETAILS
+from .._events import DETAILS, stored_rows
 from .._internals import packed_spans
 
 
@@ -18,17 +18,25 @@ class TriggerGroup(SpanGroup):
         self._n_tokens = len(doc)
 
     def __getitem__(self, i: int) -> Span:
-        self._keep_up()
+        self.keep_up()
         return super().__getitem__(i)
 
     def to_bytes(self) -> bytes:
-        self._keep_up()
+        self.keep_up()
         return super().to_bytes()
 
-    def _keep_up(self) -> None:
+    def keep_up(self) -> None:
         if len(self.doc) != self._n_tokens:
             self._n_tokens = len(self.doc)
             follow_tokens(self)
+
+
+def kept_alive(doc: Doc) -> Doc:
+    """Let the groups keep their Doc. Not for `pipe`, where the cycle would delay freeing it."""
+    for group in doc.spans.values():
+        if isinstance(group, TriggerGroup):
+            group.owner = doc
+    return doc
 
 
 def follow_tokens(group: SpanGroup) -> None:
@@ -40,5 +48,7 @@ def follow_tokens(group: SpanGroup) -> None:
             group[i] = span  # type: ignore[index]
             moved[start, end] = span.start_char, span.end_char
     if moved and (details := doc.spans.get(group.name + DETAILS)) is not None:
-        rows = details.attrs.get("events", ())
-        details.attrs["events"] = [(*moved.get((a, b), (a, b)), *rest) for a, b, *rest in rows]
+        details.attrs["events"] = rows = stored_rows(doc, group.name)
+        for row in rows:
+            place = row["start"], row["end"]
+            row["start"], row["end"] = moved.get(place, place)

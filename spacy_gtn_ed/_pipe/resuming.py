@@ -15,6 +15,7 @@ from thinc.api import Optimizer, torch2xp, xp2torch
 from .._errors import InputError
 from .._io.atomic import atomic_file
 from .._layers.shim import AveragingShim
+from .component import EventDetector
 
 Scores = list[tuple[float, int]]  # Each dev score, with its step.
 
@@ -73,7 +74,9 @@ class RunState:
     def _weights(self) -> Iterator[tuple[str, Any, torch.Tensor]]:
         """Yield each weight with a name that holds across runs, and the optimizer's key for it."""
         for pipe_name, pipe in self._nlp.pipeline:
-            models = getattr(pipe, "model", None), getattr(pipe, "_argument_model", None)
+            models = [getattr(pipe, "model", None)]
+            if isinstance(pipe, EventDetector):
+                models.append(pipe.learned.argument_model)
             layers = (layer for model in models if hasattr(model, "walk") for layer in model.walk())  # type: ignore[union-attr]
             for i, layer in enumerate(layers):
                 owned = [

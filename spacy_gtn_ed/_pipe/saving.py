@@ -8,22 +8,19 @@ As for spaCy's components, `exclude` takes "cfg" and "model", which stands for a
 import hashlib
 import json
 from collections.abc import Collection
-from functools import cache
 from typing import Any
 
 import srsly
-from spacy.util import registry
 from thinc.api import Model
 
 from .._errors import InputError
 from .._layers.shim import LazyShim, shim_of
-from .._shipped.catalogue import ShippedModel
 from .arguments import Labels
 from .taught import Taught
 
-FORMAT = 3
+FORMAT = 4
 
-_LABEL_KEYS = ("labels", "roles", "statuses", "on_request")  # Format 2 has the first three.
+_LABEL_KEYS = ("labels", "roles", "statuses")
 _ARGUMENTS = "arguments.safetensors"
 _TAUGHT = "taught.safetensors"
 
@@ -105,13 +102,14 @@ def _checked_labels(files: dict[str, bytes], with_weights: bool) -> Labels:
         )
     if saved["format"] == 1:
         return Labels(list(saved["labels"]), [], [])
-    lists = [saved[key] for key in _LABEL_KEYS[: 3 if saved["format"] == 2 else None]]
+    # Format 3 has a fourth list, which only its checksum still needs.
+    lists = [saved[key] for key in (*_LABEL_KEYS, "on_request") if key in saved]
     for name in {"cfg", *(saved["sha256"] if with_weights else ())}:
         if _digest(_spelt(lists) if name == "cfg" else files[name]) != saved["sha256"][name]:
             raise InputError(
                 f"The saved detector is damaged: its file {name} has changed since it was saved."
             )
-    return Labels(*lists)
+    return Labels(*lists[:3])
 
 
 def _restore_weights(model: Model, files: dict[str, bytes]) -> None:
@@ -133,24 +131,6 @@ def _spelt(labels: Any) -> bytes:
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
-
-
-def labels_of(shipped: ShippedModel, with_arguments: bool) -> Labels:
-    labels = Labels(*(shipped.manifest[name] for name in Labels._fields))
-    return labels if with_arguments else labels._replace(roles=[], statuses=[])
-
-
-def fits(shipped: ShippedModel, setting: str, model: Model) -> bool:
-    return _settings(model) == _settings_of(shipped, setting)
-
-
-@cache
-def _settings_of(shipped: ShippedModel, setting: str) -> list[Any]:
-    return _settings(registry.resolve({"model": shipped.settings()[setting]})["model"])
-
-
-def _settings(model: Model) -> list[Any]:
-    return [[getattr(shim, "settings", None) for shim in layer.shims] for layer in model.walk()]
 
 
 def _weight_files(model: Model) -> dict[int, str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span
 
-from .._events import DETAILS, EVENTS, Events, get_events, set_details, set_events, span_of
+from .._events import DETAILS, EVENTS, Details, Events, get_events, set_details, set_events, span_of
 from .group import TriggerGroup, follow_tokens
 
 _MARK = "holds_events"  # In the attrs of a group under another key than "events".
@@ -18,13 +18,15 @@ class ArgumentView:
     score: float | None
 
 
-@dataclass(frozen=True)
-class EventView:
+@dataclass(frozen=True, eq=False)
+class EventView(Details):
     trigger: Span
     type: str
     score: float | None
-    status: str | None
     arguments: list[ArgumentView]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, EventView) and vars(self) == vars(other)
 
 
 def write_events(doc: Doc, events: Events, key: str, triggers_key: str | None = None) -> None:
@@ -39,22 +41,34 @@ def write_events(doc: Doc, events: Events, key: str, triggers_key: str | None = 
         group.attrs[_SOURCE] = triggers_key
 
 
+def event_keys(doc: Doc) -> list[str]:
+    """The span groups that hold events."""
+    groups = doc.spans
+    return [k for k in groups if k == EVENTS or groups[k].attrs.get(_MARK) or k + DETAILS in groups]
+
+
+def events_on_tokens(doc: Doc, key: str) -> Events:
+    """A group's events in the order of the text, after any merging or splitting of tokens."""
+    if isinstance(group := doc.spans[key], TriggerGroup):
+        group.keep_up()  # It knows when there is nothing to do.
+    else:
+        follow_tokens(group)
+    return sorted(get_events(doc, key))
+
+
 def view_events(doc: Doc) -> list[EventView]:
     """The events of every detector, in the order of the text."""
-    groups, events = doc.spans, []
-    repeated = {group.attrs.get(_SOURCE) for group in groups.values()}
-    for key, group in groups.items():
-        ours = key == EVENTS or group.attrs.get(_MARK) or key + DETAILS in groups
-        if ours and key not in repeated:
-            follow_tokens(group)
-            events += get_events(doc, key)
+    repeated = {group.attrs.get(_SOURCE) for group in doc.spans.values()}
+    keys = [key for key in event_keys(doc) if key not in repeated]
+    for key in keys:
+        follow_tokens(doc.spans[key])
     return [
         EventView(
             span_of(doc, event),
             event.label,
             event.score,
-            event.status,
             [ArgumentView(a.label, span_of(doc, a), a.score) for a in event.arguments or ()],
+            **event.details(),
         )
-        for event in sorted(events)
+        for event in sorted(event for key in keys for event in get_events(doc, key))
     ]

@@ -67,11 +67,7 @@ def _with_gold_triggers(detector: Any, docs: list[Doc], gold: Sequence[Events]) 
     triggers = [sorted({event for event in events if event.start < event.end}) for events in gold]
     for doc, events in zip(docs, triggers, strict=True):
         doc.spans[_GOLD_KEY] = [span_of(doc, event) for event in events]
-    usual, detector.cfg["triggers_key"] = detector.cfg["triggers_key"], _GOLD_KEY
-    try:
-        answers = detector.predict(docs)
-    finally:
-        detector.cfg["triggers_key"] = usual
+    answers = detector.with_settings(triggers_key=_GOLD_KEY).predict(docs)
     # A trigger that the pipeline's tokens widened takes its own offsets back.
     return [
         [replace(a, start=e.start, end=e.end) for a, e in zip(found, events, strict=True)]

@@ -20,7 +20,6 @@ from .._events import EventMention
 from .._io.bad_records import BadRecord, check_text, place, printable
 from .._io.cleaning import Cleaned
 from .._io.reading import list_files, name_of, read_text
-from .._pipe.choosing import ALL
 
 Note = Callable[[str], None]
 
@@ -114,7 +113,7 @@ def with_labels_of(known: Iterable[str], sentences: list[Sentence]) -> list[Sent
     spelling |= {label.casefold(): label for label in known}
 
     def respelt(event: EventMention) -> EventMention:
-        if event.label.casefold() == ALL or not event.label.isprintable():
+        if event.label.casefold() == "all" or not event.label.isprintable():
             where = f"{event.where}: " if event.where else ""
             raise InputError(printable(f"{where}a type cannot be named {event.label!r}."))
         return replace(event, label=spelling.setdefault(event.label.casefold(), event.label))

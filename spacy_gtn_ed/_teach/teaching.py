@@ -21,12 +21,10 @@ from .._layers.device import Device
 from .._layers.features import read_parses, runs
 from .._layers.shim import shim_of
 from .._layers.words import Lexicon, make_words, read_keys
+from .._loading import load_detector
 from .._nn.words import Words
-from .._pipe.choosing import ALL
 from .._pipe.component import FACTORY, EventDetector
-from .._pipe.loading import load_detector
 from .._pipe.parsing import require_parse
-from .._pipe.scraped import CLEAN, RESTORE
 from .._pipe.targets import on_tokens
 from .._pipe.taught import Lesson, Marked, Taught
 from .._pipe.training import make_our_own
@@ -58,11 +56,11 @@ def add_lesson(
     nlp: Language, examples: str | PathLike[str] | Iterable[str], note: Note
 ) -> dict[str, Estimate]:
     detector = detector_of(nlp)
-    taught = detector._taught or Taught(bundled_lexicon())
-    known = detector._all_types
+    taught = detector.learned.taught or Taught(bundled_lexicon())
+    known = detector.learned.types
     ahead = nlp.pipe_names[: nlp.pipe_names.index(detector.name)]
-    ours = (FACTORY, CLEAN, RESTORE)
-    with nlp.select_pipes(enable=[n for n in ahead if nlp.get_pipe_meta(n).factory not in ours]):
+    parsing = [name for name in ahead if not nlp.get_pipe_meta(name).factory.startswith("gtn_")]
+    with nlp.select_pipes(enable=parsing):
         sentences = chosen(with_labels_of(known, _read(examples, nlp, note)), note)
         docs = list(nlp.pipe(make_doc(nlp, sentence.text) for sentence in sentences))
     require_parse(docs)
@@ -76,7 +74,8 @@ def add_lesson(
         }
     )
     estimates = leave_one_out(words, marks, weights, detector.cfg["threshold"])
-    detector._learn(Taught(taught.lexicon, (*taught.lessons, Lesson.of(words, marks, weights))))
+    lessons = (*taught.lessons, Lesson.of(words, marks, weights))
+    detector.learned.set_labels(detector.learned.labels, Taught(taught.lexicon, lessons))
     _offer(nlp, detector, list(estimates))
     make_our_own(nlp)
     nlp.meta[META] = nlp.meta.get(META, {}) | {k: asdict(v) for k, v in estimates.items()}
@@ -124,7 +123,7 @@ def detector_of(nlp: Language) -> EventDetector:
             f"Teaching needs an English pipeline in which {FACTORY} finds the triggers. "
             "`gtn-ed train` makes a detector for any language."
         )
-    found[-1]._require_weights()
+    found[-1].learned.require_weights(found[-1].name)
     return found[-1]
 
 
@@ -156,6 +155,6 @@ def weights_for(detector: EventDetector) -> dict[str, float]:
 
 def _offer(nlp: Language, detector: EventDetector, labels: list[str]) -> None:
     """A `types` setting that names some types must not hide those just taught."""
-    if (named := detector.cfg.get("types")) not in (None, ALL):
+    if (named := detector.cfg.get("types")) not in (None, "all"):
         types = [*([named] if isinstance(named, str) else named), *labels]
         detector.cfg["types"] = nlp.get_pipe_config(detector.name)["types"] = types

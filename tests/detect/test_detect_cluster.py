@@ -18,8 +18,8 @@ import psutil
 from distributed import Client
 
 from spacy_gtn_ed._cli.detect import detect
-from spacy_gtn_ed._detect import cluster, shards
-from spacy_gtn_ed._detect.cluster import local_cluster
+from spacy_gtn_ed._detect.archives import cluster, shards
+from spacy_gtn_ed._detect.archives.cluster import local_cluster
 
 SHARDS = 6
 
@@ -105,7 +105,7 @@ def test_an_interrupted_client_is_made_good_by_a_rerun(folder, client):
     assert code == 0 and "in 3,600 records" in log
     assert shards_in(out) == shards_in(folder / "expected")
     assert all((out / name).stat().st_ino == old.st_ino for name, old in finished.items())
-    assert max(client.run(lambda: shards._finder.cache_info().misses).values()) == 1
+    assert max(client.run(lambda: shards._runner.cache_info().misses).values()) == 1
 
 
 def test_a_killed_worker_loses_no_record(folder, client):

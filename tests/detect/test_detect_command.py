@@ -10,8 +10,9 @@ from detect_helpers import make_archive, parse_lines, rule_based, shards_in, wri
 from spacy.vocab import Vocab
 
 from spacy_gtn_ed._corpus.store import get_origin, read_docs
-from spacy_gtn_ed._detect import job, shards
-from spacy_gtn_ed._detect.finder import Finder
+from spacy_gtn_ed._detect import job
+from spacy_gtn_ed._detect.archives import shards
+from spacy_gtn_ed._detect.running.runner import Runner
 from spacy_gtn_ed._events import get_events
 from spacy_gtn_ed._shipped.catalogue import ShippedModel
 
@@ -145,11 +146,11 @@ def test_a_failed_or_stopped_run_leaves_the_old_output(detect, source, tmp_path,
     assert result.code == 1 and "bad.jsonl, line 2" in result.err
     assert "Skipped 1 bad record" in detect(bad, "--skip-bad").err
 
-    def interrupted(self, records, find=Finder.find):
+    def interrupted(self, records, find=Runner.run):
         yield from find(self, records)
         signal.raise_signal(signal.SIGTERM)
 
-    monkeypatch.setattr(Finder, "find", interrupted)
+    monkeypatch.setattr(Runner, "run", interrupted)
     assert detect(source, "-o", output).code == 130
     assert output.read_text() == "old"
     assert len(list(tmp_path.iterdir())) == 3
@@ -174,7 +175,7 @@ def test_a_failed_or_stopped_run_leaves_the_old_output(detect, source, tmp_path,
 )
 def test_mistakes_are_explained(detect, source, monkeypatch, args, message):
     monkeypatch.chdir(source.parent)
-    monkeypatch.setattr("spacy_gtn_ed._detect.page.MAX_PAGE_CHARACTERS", 10)
+    monkeypatch.setattr("spacy_gtn_ed._detect.writing.page.MAX_PAGE_CHARACTERS", 10)
     (source.parent / "mine").mkdir()
     (source.parent / "mine" / ".notes").touch()
     if "blank" in args:
@@ -242,7 +243,7 @@ def test_records_that_are_not_english_are_counted(detect, tmp_path):
 
 
 def test_a_missing_parser_is_explained(cli, source, monkeypatch):
-    monkeypatch.setattr("spacy_gtn_ed._pipe.loading.is_package", lambda name: False)
+    monkeypatch.setattr("spacy_gtn_ed._loading.is_package", lambda name: False)
     assert "spacy download en_core_web_sm" in cli("detect", source).err
 
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_gtn_ed._detect import reading
-from spacy_gtn_ed._detect.sources import Format, list_sources
-from spacy_gtn_ed._detect.tables import csv_rows
+from spacy_gtn_ed._detect.reading import files as reading
+from spacy_gtn_ed._detect.reading.csv_rows import csv_rows
+from spacy_gtn_ed._detect.reading.sources import Format, list_sources
 from spacy_gtn_ed._errors import InputError
 
 CSV_RECORDS = [{"id": "7", "text": 'Troops fired, "twice";\nthen left.', "place": "Köln"}]

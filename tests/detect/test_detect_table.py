@@ -11,8 +11,8 @@ from pyarrow.parquet import ParquetFile, read_table
 from spacy.language import Language
 
 import spacy_gtn_ed
-from spacy_gtn_ed._detect import parquet
-from spacy_gtn_ed._detect.rows import NEWS_ROLES, Table
+from spacy_gtn_ed._detect.writing import parquet
+from spacy_gtn_ed._detect.writing.rows import NEWS_ROLES, Table
 from spacy_gtn_ed._events import EventMention, Mention, set_events
 
 RECORDS = [
@@ -163,7 +163,6 @@ def test_the_terminal_shows_whole_events(detect, monkeypatch):
         ("in.csv --status past", "no status 'past'. It has actual, future."),
         ("in.csv --model rules --status actual", "It has none."),
         ("in.csv --model rules --merge", "this model finds none"),
-        ("in.csv --merge -o out.spacy", "no place for"),
         ("in.csv --shard-format csv -o out.csv", "needs --output FOLDER"),
     ],
 )

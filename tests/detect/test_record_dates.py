@@ -4,8 +4,8 @@ from datetime import date, datetime, timedelta, timezone
 import numpy
 import pytest
 
-from spacy_gtn_ed._detect import record_dates
-from spacy_gtn_ed._detect.record_dates import with_dates
+from spacy_gtn_ed._detect.reading import record_dates
+from spacy_gtn_ed._detect.reading.record_dates import with_dates
 from spacy_gtn_ed._detect.records import InputRecord
 from spacy_gtn_ed._errors import InputError
 

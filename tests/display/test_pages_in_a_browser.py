@@ -7,8 +7,8 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_gtn_ed._detect.records import InputRecord, Result
-from spacy_gtn_ed._detect.rows import Table
-from spacy_gtn_ed._detect.writing import save
+from spacy_gtn_ed._detect.writing.files import save
+from spacy_gtn_ed._detect.writing.rows import Table
 from spacy_gtn_ed._events import EventMention, Mention, set_events
 from spacy_gtn_ed._explain import results
 from spacy_gtn_ed._explain.rows import Arc, Event

@@ -13,7 +13,6 @@ from spacy_gtn_ed import explain, label_weights
 from spacy_gtn_ed._explain.layout import lay_out
 from spacy_gtn_ed._explain.results import Explanation, page
 from spacy_gtn_ed._explain.rows import Arc, Event
-from spacy_gtn_ed._pipe import saving
 
 ARCS = (
     Arc(1, 2, "dobj", math.log(9), 0.5, "nsubj", 0.25),
@@ -115,9 +114,3 @@ def test_an_unknown_kind_of_output_is_refused(cli, tmp_path):
     run = cli("explain", "--output", tmp_path / "weights.png")
     assert (run.code, list(tmp_path.iterdir())) == (1, [])
     assert ".svg or .html" in run.err
-
-
-def test_the_command_explains_types_that_are_given_on_request(cli, monkeypatch):
-    labels_of, rare = saving.labels_of, {"on_request": ["Conflict:Attack"]}
-    monkeypatch.setattr(saving, "labels_of", lambda *args: labels_of(*args)._replace(**rare))
-    assert "Conflict:Attack" in cli("explain", "Troops attacked the town.").out

@@ -22,7 +22,6 @@ from toys import (
     stories,
 )
 
-import spacy_gtn_ed
 from scripts.scheme import ACE_TYPES
 from spacy_gtn_ed._errors import InputError
 from spacy_gtn_ed._shipped.catalogue import BUNDLED, SHIPPED, ShippedModel
@@ -88,24 +87,22 @@ def test_a_shipped_model_has_the_whole_scheme_in_15_mb(name):
     assert sum(map(len, SHIPPED[name].files().values())) <= 15e6
 
 
-def test_add_pipe_keeps_to_aces_types_even_when_saved_and_load_gives_all(english, tmp_path):
+def test_add_pipe_gives_all_types_unless_it_is_asked_for_aces(english, tmp_path):
+    assert len(english.get_pipe(NAME).labels) == 48
+    assert [event.type for event in english(FLOOD)._.events] == ["Disaster:Natural", "Life:Die"]
     english.to_disk(tmp_path)
-    for nlp in (english, spacy.load(tmp_path)):
-        assert {label.partition(":")[2] for label in nlp.get_pipe(NAME).labels} == {*ACE_TYPES}
-        assert [event.type for event in nlp(FLOOD)._.events] == ["Life:Die"]
-        assert details([nlp("Police did not arrest him.")]) == [
-            ("negated", [("Police", "agent"), ("him", "patient")])
-        ]
-    events = spacy_gtn_ed.load()(FLOOD)._.events
-    assert [event.type for event in events] == ["Disaster:Natural", "Life:Die"]
+    nlp = spacy.load(tmp_path, config={f"components.{NAME}.types": "ace"})
+    assert {label.partition(":")[2] for label in nlp.get_pipe(NAME).labels} == {*ACE_TYPES}
+    assert [event.type for event in nlp(FLOOD)._.events] == ["Life:Die"]
+    assert details([nlp("Police did not arrest him.")]) == [
+        ("negated", [("Police", "agent"), ("him", "patient")])
+    ]
 
 
-@pytest.mark.parametrize(("options", "count"), [((), 1), (("--type", "all"), 2)])
-def test_detect_says_what_it_left_out(cli, tmp_path, options, count):
+@pytest.mark.parametrize(("options", "count"), [((), 2), (("--type", "ace"), 1)])
+def test_so_does_detect(cli, tmp_path, options, count):
     (tmp_path / "a.txt").write_text(FLOOD)
-    run = cli("detect", tmp_path / "a.txt", *options)
-    assert len(json.loads(run.out)["spans"]) == count
-    assert ("--type all" in run.err) == (count == 1)
+    assert len(json.loads(cli("detect", tmp_path / "a.txt", *options).out)["spans"]) == count
 
 
 @pytest.mark.parametrize(
@@ -150,10 +147,12 @@ def test_adding_a_label_sets_it_aside():
         run_stories(nlp)
 
 
-def test_saving_takes_a_copy_of_it(tmp_path, monkeypatch):
+def test_a_saved_pipeline_keeps_its_copy_when_the_bundled_weights_change(tmp_path, monkeypatch):
     blank("en").to_disk(tmp_path)
     expected = confidences(run_stories(blank("en")))
-    monkeypatch.setattr("spacy_gtn_ed._shipped.catalogue.ShippedModel.files", None)
+    later = fit(blank("en")).get_pipe(NAME).learned.dump()
+    monkeypatch.setattr(ShippedModel, "files", lambda self: later)
+    assert blank("en").get_pipe(NAME).labels == ("Attack", "End")
     assert confidences(run_stories(spacy.load(tmp_path))) == expected != []
 
 

@@ -6,24 +6,24 @@ import spacy_gtn_ed
 from spacy_gtn_ed._errors import InputError
 from spacy_gtn_ed._pipe.choosing import named_types
 
-USUAL = ["Conflict:Attack", "Life:Die"]
-TYPES = [*USUAL, "Conflict:Threaten", "Crime:Theft"]
+TYPES = ["Conflict:Attack", "Life:Die", "Conflict:Threaten", "Crime:Theft"]
 
 
 @pytest.mark.parametrize(
     ("names", "expected"),
     [
         (["ALL"], TYPES),
-        (["conflict"], ["Conflict:Attack"]),
+        (["conflict"], ["Conflict:Attack", "Conflict:Threaten"]),
+        (["ACE"], TYPES[:2]),
         (["crime, die", "threaten"], TYPES[1:]),
     ],
 )
-def test_a_family_keeps_to_the_usual_types_if_it_has_any(names, expected):
-    assert named_types(names, TYPES, USUAL) == set(expected)
+def test_a_name_means_a_type_a_whole_family_or_a_scheme(names, expected):
+    assert named_types(names, TYPES) == set(expected)
 
 
 def test_a_type_that_is_called_all_is_named_by_it():
-    assert named_types(["all"], ["all", "none"], []) == {"all"}
+    assert named_types(["all"], ["all", "none"]) == {"all"}
 
 
 def test_the_setting_filters_events_and_labels_and_saving_loses_no_type(tmp_path):

@@ -13,9 +13,9 @@ from toys import blank, fit, run_stories, stories
 
 from spacy_gtn_ed import explain
 from spacy_gtn_ed._cli._load import select_gpu
+from spacy_gtn_ed._detect.archives.shards import Shard, run_shard
 from spacy_gtn_ed._detect.job import Job
-from spacy_gtn_ed._detect.shards import Shard, run_shard
-from spacy_gtn_ed._detect.sources import Source
+from spacy_gtn_ed._detect.reading.sources import Source
 from spacy_gtn_ed._layers.device import Device
 from spacy_gtn_ed._layers.shim import LazyShim
 

@@ -13,9 +13,9 @@ pytestmark = pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="reads
 # In a process of its own, since torch sizes its caches once.
 SHAPES = """
 import os, torch
-from spacy_gtn_ed._layers.transformer import build_transformer_v2
+from spacy_gtn_ed._layers.transformer import build_transformer
 
-build_transformer_v2("never loaded", 200, 0.1)
+build_transformer("never loaded", 200, 0.1)
 for rows in [*range(2, 100), 2]:
     os.write(1, b"next\\n")
     with torch.backends.mkldnn.verbose(2):

@@ -7,7 +7,6 @@ import spacy
 
 import spacy_gtn_ed
 from spacy_gtn_ed._corpus.markup import Sentence, as_markup, read_sentence
-from spacy_gtn_ed._detect.components import trim
 from spacy_gtn_ed._errors import InputError
 from spacy_gtn_ed._events import EventMention, get_events
 from spacy_gtn_ed._shipped.catalogue import PROBE
@@ -129,8 +128,7 @@ def test_the_saved_lessons_are_checked_and_a_stale_file_is_ignored(taught, tmp_p
 
 def test_detect_keeps_the_lemmas_and_explain_skips_taught_events(taught, small):
     small.get_pipe(NAME).from_bytes(taught.get_pipe(NAME).to_bytes())
-    trim(small)
-    assert "lemmatizer" in small.pipe_names
+    assert "LEMMA" in small.get_pipe(NAME).learned.token_attrs
     labels = {event.label for event in spacy_gtn_ed.explain(taught, RIVER).events}
     assert "Life:Die" in labels and "Flood" not in labels
 

@@ -175,12 +175,13 @@ def starts_with(names, found):
     return list(found)[: len(names.split())] == names.split()
 
 
-def check_signature(function, required, defaults):
-    """Old parameters keep their order and defaults, and new ones come after them, optional."""
+def check_signature(function, required, defaults, ordered=True):
+    """Old parameters keep their defaults and any order, and new ones are optional."""
     old = [*dict.fromkeys(required.split(), REQUIRED).items(), *defaults.items()]
     found = [(p.name, p.default) for p in inspect.signature(function).parameters.values()]
-    assert found[: len(old)] == old
-    assert [name for name, default in found[len(old) :] if default is REQUIRED] == []
+    new = [parameter for parameter in found if parameter not in old]
+    assert found[: len(old)] == old if ordered else len(found) - len(new) == len(old)
+    assert [name for name, default in new if default is REQUIRED] == []
 
 
 @pytest.fixture
@@ -241,12 +242,13 @@ def test_a_registered_name_keeps_its_settings(name):
     registry, required, defaults = REGISTERED[name]
     name = f"spacy-gtn-ed.{name}"
     assert name in entry_points(group=f"spacy_{registry}").names
-    check_signature(spacy.registry.get(registry, name), required, defaults)
+    check_signature(spacy.registry.get(registry, name), required, defaults, ordered=False)
 
 
 def test_the_component_keeps_its_settings_and_members(nlp):
     factories = entry_points(group="spacy_factories").names
     assert not missing(f"{NAME} gtn_clean_text gtn_restore_text", factories)
+    assert not missing("gtn_cut_text gtn_join_text gtn_event_dates gtn_merge_events", factories)
     settings = nlp.get_pipe_config(NAME)
     assert (settings["spans_key"], settings["threshold"]) == ("events", pytest.approx(0.35))
     assert settings["scorer"] == {"@scorers": "spacy-gtn-ed.trigger_scorer.v1"}

@@ -15,7 +15,11 @@ from benchmarks import tables
 from spacy_gtn_ed import __version__
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "assets" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    *sorted(ROOT.glob("*.md")),
+    ROOT / "assets" / "README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 TRAINING, TUTORIAL = "docs/training.md", "From a brat folder to a package"
 
 

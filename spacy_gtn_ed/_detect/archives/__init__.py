@@ -1,0 +1,1 @@
+"""One output file for each input file, in this process or over Dask."""

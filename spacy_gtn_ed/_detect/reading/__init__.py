@@ -1,0 +1,1 @@
+"""From files, streams and Python's objects to records."""

@@ -1,0 +1,1 @@
+"""From records to results: one pipeline, in batches, with no needless step."""

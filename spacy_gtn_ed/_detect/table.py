@@ -1,0 +1,92 @@
+"""`spacy_gtn_ed.table`: the rows of `gtn-ed detect`, from Python's own objects."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice
+from os import PathLike, fspath
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from .._errors import InputError
+from .._events import EVENTS
+from .._loading import load_detector
+from .._pipe.choosing import matches, named_types
+from .._shipped.catalogue import BUNDLED
+from .._steps.cleaning import CLEAN
+from .reading.fields import field_names, stored_as
+from .reading.objects import read_objects
+from .reading.record_dates import with_dates
+from .records import InputRecord, Result, Wanted
+from .running.runner import Runner
+from .writing.rows import NEWS_ROLES, Table
+
+
+def table(
+    data: Iterable[str | Mapping[str, Any] | Doc],
+    model: Language | str | PathLike[str] | None = None,
+    *,
+    types: str | Iterable[str] | None = None,
+    status: str | Iterable[str] | None = None,
+    min_score: float | None = None,
+    text_field: str = "text",
+    date_field: str | None = None,
+    keep: str | Iterable[str] | None = None,
+    merge: bool = False,
+) -> list[dict[str, Any]]:
+    """Return a dict for each event: the rows that `gtn-ed detect` writes with the same options.
+
+    `data` holds texts, records or Docs, or is a DataFrame. `model` is a pipeline or its name, by
+    default `load()`. Without one, Docs that hold events give those.
+    """
+    if min_score is not None and not 0 <= min_score <= 1:
+        raise InputError(f"min_score must be from 0 to 1, not {min_score}.")
+    wanted = Wanted(_listed(types), _listed(status), min_score, merge)
+    keep = field_names(_listed(keep))
+    records = read_objects(data, text_field, [*keep, *filter(None, [date_field])])
+    if date_field:
+        records = with_dates(records, stored_as(date_field, text_field))
+    if not (first := list(islice(records, 1))):
+        return []
+    records = chain(first, records)
+    if model is None and first[0].doc is not None and EVENTS in first[0].doc.spans:
+        results, roles = _held_events(list(records), wanted)
+    else:
+        model = fspath(model) if isinstance(model, PathLike) else model
+        nlp = model if isinstance(model, Language) else load_detector(model)
+        runner = Runner(nlp, wanted, is_private=nlp is not model)
+        results, roles = chain.from_iterable(runner.run(records)), runner.roles
+    layout = Table(roles, keep, merge=merge, text_field=text_field)
+    return [row.cells for result in results for row in layout.rows(result)]
+
+
+def _listed(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    return () if names is None else (names,) if isinstance(names, str) else tuple(names)
+
+
+def _held_events(records: list[InputRecord], wanted: Wanted) -> tuple[Iterable[Result], list[str]]:
+    """The events that Docs hold, and their roles. A pipeline with no detector dates and merges."""
+    for record in records:
+        if record.doc is None or EVENTS not in record.doc.spans:
+            raise InputError(f"{record.where} holds no events, unlike the first. Name a model.")
+    nlp = spacy.blank("en")
+    nlp.add_pipe(CLEAN)
+    results = [*chain.from_iterable(Runner(nlp, Wanted(merge=wanted.merge)).run(records))]
+    events = [event for result in results for event in result.events]
+    roles = {argument.label for event in events for argument in event.arguments or ()}
+    if roles <= set(NEWS_ROLES) and (not events or any(e.arguments is not None for e in events)):
+        roles = set(NEWS_ROLES)
+    wanted = wanted._replace(
+        types=_among(wanted.types, {event.label for event in events}, "types"),
+        statuses=_among(wanted.statuses, {e.status for e in events if e.status}, "statuses"),
+    )
+    return [r._replace(events=[*filter(wanted.keeps, r.events)]) for r in results], list(roles)
+
+
+def _among(names: tuple[str, ...], found: set[str], kind: str) -> tuple[str, ...]:
+    """Unless these are a shipped model's labels, a name that matches nothing is no mistake."""
+    if found and found <= {*(shipped := BUNDLED.manifest[kind])}:
+        return tuple(named_types(names, shipped, "type" if kind == "types" else "status"))
+    parts = [part.strip() for name in names for part in name.split(",")]
+    return (*names, *(label for part in parts for label in matches(part, list(found))))

@@ -1,0 +1,1 @@
+"""From results to rows, files, the page and the terminal."""

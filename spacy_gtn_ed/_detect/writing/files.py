@@ -1,0 +1,87 @@
+"""Write results in the format that a file's name asks for."""
+
+import csv
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TextIO
+
+from ..._io.atomic import atomic_file
+from ..records import Result
+from .rows import Row, Table, as_cell
+
+Batches = Iterable[list[Result]]
+
+
+def save(batches: Batches, path: Path, table: Table) -> None:
+    """The file appears only once it is whole."""
+    with atomic_file(path) as scratch:
+        WRITERS[path.suffix.lower()](batches, scratch, table)
+        if scratch.is_file():
+            with scratch.open("r+b") as file:  # A rerun trusts a shard, even after a power cut.
+                os.fsync(file.fileno())
+
+
+def write_json_lines(batches: Batches, file: TextIO, table: Table) -> None:
+    for batch in batches:
+        for result in batch:
+            line = result.record.fields | {"spans": table.spans(result)}
+            file.write(json.dumps(line, ensure_ascii=False, default=str) + "\n")
+        file.flush()
+
+
+def _open(path: Path, encoding: str = "utf-8") -> TextIO:
+    # Half of a surrogate pair comes out as the JSON escape that it came in as.
+    return path.open("w", encoding=encoding, errors="backslashreplace", newline="")
+
+
+def _json_lines(batches: Batches, path: Path, table: Table) -> None:
+    with _open(path) as file:
+        write_json_lines(batches, file, table)
+
+
+def _csv(batches: Batches, path: Path, table: Table) -> None:
+    with _open(path, "utf-8-sig") as file:  # Excel takes a file with no BOM for Latin-1.
+        writer = csv.writer(file)
+        writer.writerow(map(as_cell, table.columns))
+        for cells, _ in _rows(batches, table):
+            writer.writerow(as_cell(v) if isinstance(v, str) else v for v in cells.values())
+
+
+def _parquet(batches: Batches, path: Path, table: Table) -> None:
+    from .parquet import write_parquet
+
+    write_parquet(_rows(batches, table), table.columns, path, merged=table.merge)
+
+
+def _rows(batches: Batches, table: Table) -> Iterator[Row]:
+    return (row for batch in batches for result in batch for row in table.rows(result))
+
+
+def _docbin(batches: Batches, path: Path, table: Table) -> None:
+    from spacy.tokens import DocBin
+
+    docbin = DocBin(store_user_data=True)
+    for batch in batches:
+        for result in batch:
+            assert result.docbin is not None, "the runner must keep its Docs"
+            docbin.merge(result.docbin)
+    docbin.to_disk(path)
+
+
+def _html(batches: Batches, path: Path, table: Table) -> None:
+    from .page import page
+
+    with _open(path) as file:
+        file.write(page((result for batch in batches for result in batch), table))
+
+
+WRITERS: dict[str, Callable[[Batches, Path, Table], None]] = {
+    ".jsonl": _json_lines,
+    ".ndjson": _json_lines,
+    ".csv": _csv,
+    ".parquet": _parquet,
+    ".spacy": _docbin,
+    ".html": _html,
+}

@@ -1,0 +1,132 @@
+"""The table of events: its columns, and the rows that CSV, Parquet, the page and Python share."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ..._errors import InputError
+from ..._events import Events, Mention
+from ..._io.cleaning import Cleaned
+from ..._steps.grouping import best_arguments
+from ..._steps.phrases import Wording, plain_role
+from ..reading.fields import stored_as
+from ..records import COLUMNS, Result
+
+SEPARATOR = "; "  # Between the arguments that share a cell.
+NEWS_ROLES = (
+    "agent",
+    "patient",
+    "place",
+    "time",
+    "source",
+    "goal",
+    "instrument",
+    "amount",
+    "reason",
+)
+
+_FORMULA = re.compile(r"[\t\r]|(?!-[0-9]+(\.[0-9]+)?\Z)\s*[-=+@＝＋－＠]")
+
+
+class Row(NamedTuple):
+    cells: dict[str, Any]  # By column, in order. An empty cell is None.
+    mentions: Events  # In the order of the text, with their arguments. One, unless merged.
+
+
+class Table:
+    def __init__(
+        self,
+        roles: Sequence[str] = (),
+        keep: Sequence[str] = (),
+        *,
+        merge: bool = False,
+        text_field: str = "text",
+    ) -> None:
+        if merge and not roles:
+            raise InputError("Merging goes by events' arguments, and this model finds none.")
+        self.merge = merge
+        self.repeats = 0  # How many mentions have joined an earlier one.
+        ours = ["id", *COLUMNS, "status", "date"]
+        counts = ["mentions", "offsets"] if merge else []
+        taken = {name.casefold() for name in ours + counts}
+        ordered = sorted(set(roles), key=lambda role: ((*NEWS_ROLES, role).index(role), role))
+        # From a role, or a record's field, to its column.
+        self.roles = {role: _free(role, "role_", taken) for role in ordered}
+        self.kept = {
+            stored_as(name, text_field): _free(name, "input_", taken)
+            for name in dict.fromkeys(keep)
+        }
+        self.columns = [*ours, *self.roles.values(), *counts, *self.kept.values()]
+
+    def rows(self, result: Result) -> Iterator[Row]:
+        if not result.events:
+            return
+        fields, cleaned = result.record.fields, Cleaned(result.record.text)
+        wording = Wording(cleaned.text)
+        kept = {column: _flat(fields.get(name)) for name, column in self.kept.items()}
+        for mentions in self._groups(result.events):
+            fullest = max(mentions, key=lambda event: len(event.arguments or ()))
+            scores = [event.score for event in mentions if event.score is not None]
+            date = max((event.date for event in mentions), key=lambda date: len(date or ""))
+            cells = {"id": _flat(fields["id"]), **result.trigger(fullest)}
+            cells |= {"score": round(max(scores), 4) if scores else None}
+            cells |= {"status": fullest.status, "date": date}
+            shown = [event.moved(cleaned.find) for event in mentions]
+            dated = [event for event in shown if event.date == date]
+            for role, column in self.roles.items():
+                cells[column] = _cell(wording, role, dated if plain_role(role) == "time" else shown)
+            if self.merge:
+                cells |= {
+                    "mentions": len(mentions),
+                    "offsets": [[e.start, e.end] for e in mentions],
+                }
+            yield Row(cells | kept, mentions)
+
+    def spans(self, result: Result) -> list[dict[str, Any]]:
+        """JSON lines keep every mention. Merging numbers the rows that they would make."""
+        spans = list(result.spans())
+        if self.merge:
+            numbers = {
+                id(e): n for n, group in enumerate(self._groups(result.events)) for e in group
+            }
+            for span, event in zip(spans, result.events, strict=True):
+                span["event"] = numbers[id(event)]
+        return spans
+
+    def _groups(self, events: Events) -> list[Events]:
+        groups: dict[object, Events] = {}
+        for event in events:
+            is_alone = not self.merge or event.group is None
+            groups.setdefault(object() if is_alone else event.group, []).append(event)
+        self.repeats += len(events) - len(groups)
+        return list(groups.values())
+
+
+def as_cell(value: str) -> str:
+    """An apostrophe keeps a spreadsheet from taking the text for a formula. -3.5 is none."""
+    return f"'{value}" if _FORMULA.match(value) else value
+
+
+def _cell(wording: Wording, role: str, mentions: Events) -> str | None:
+    choices: list[list[Mention]] = [
+        found for e in mentions if (found := [a for a in e.arguments or () if a.label == role])
+    ]
+    if not choices:
+        return None
+    best = best_arguments(wording, choices) if choices[1:] else choices[0]
+    texts = (" ".join(wording.plain(a).split()) for a in best)
+    return SEPARATOR.join(dict.fromkeys(texts))
+
+
+def _flat(value: Any) -> Any:
+    is_nested = isinstance(value, dict | list)
+    return json.dumps(value, ensure_ascii=False, default=str) if is_nested else value
+
+
+def _free(name: str, prefix: str, taken: set[str]) -> str:
+    """Take a column's name. Letter case does not tell columns apart in a database."""
+    while name.casefold() in taken:
+        name = prefix + name
+    taken.add(name.casefold())
+    return name

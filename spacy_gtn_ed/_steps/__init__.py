@@ -1,0 +1,1 @@
+"""The components around the detector. Each reads and writes the Doc."""

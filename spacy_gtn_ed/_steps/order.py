@@ -1,0 +1,10 @@
+"""The factories of the steps, in the order in which they run around the parser and detector."""
+
+from .cleaning import CLEAN
+from .cutting import CUT, JOIN
+from .dates import DATES
+from .merging import MERGE
+from .restoring import RESTORE
+
+BEFORE = (CLEAN, CUT)
+AFTER = (JOIN, DATES, MERGE, RESTORE)  # Those after the first read the whole article.
