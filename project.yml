@@ -245,6 +245,12 @@ commands:
       - python -m scripts.fetch "${vars.corpora}" meantime
       - python -m benchmarks.dates "${vars.corpora}"
 
+  - name: word-list
+    help: "Write the list of common English words that cleaning uses."
+    script:
+      - python -m scripts.install_pipeline en_core_web_lg
+      - python -m scripts.word_list
+
   - name: convert-geneva
     help: "Fetch and convert GENEVA's own two parts, for `teach`."
     script:

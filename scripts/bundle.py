@@ -16,7 +16,7 @@ from torch import Tensor
 import spacy_gtn_ed
 from spacy_gtn_ed._events import get_events, set_events
 from spacy_gtn_ed._io.atomic import atomic_file, atomic_folder
-from spacy_gtn_ed._io.cleaning import BREAK
+from spacy_gtn_ed._io.text.lines import BREAK
 from spacy_gtn_ed._layers.shim import ROW_SCALES
 from spacy_gtn_ed._layers.transformer_shim import ADAPTERS
 from spacy_gtn_ed._pipe import saving

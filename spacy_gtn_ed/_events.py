@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, SpanGroup
 
 EVENTS = "events"
+PARTS = "parts"  # The span group of an article's headline, subheadings, datelines and bylines.
 # After a key, it names a group with no spans, whose attrs hold details and arguments. Unlike user
 # data, those survive any DocBin, and they outlast a user's filtering of the triggers.
 DETAILS = ":details"

@@ -189,6 +189,8 @@ def _sum_up(tally: Tally, saved: str) -> None:
             f"The model is for English, but {counted(tally.not_english, 'record')} did not look "
             f"English, such as {tally.first_not_english}. Do not trust events there."
         )
+    if tally.cut_off:
+        _note(f"The text of {counted(tally.cut_off, 'record')} was cut short at its source.")
     for name, count in tally.lacking.items():
         _note(f"There is no field {name!r} in {count:,} of {counted(tally.records, 'record')}.")
     _note(f"{tally}{saved}")

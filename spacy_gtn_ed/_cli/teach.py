@@ -10,12 +10,11 @@ import typer
 from .._corpus.markup import Sentence, as_markup
 from .._detect.job import Job
 from .._detect.reading.sources import Source, list_sources
-from .._detect.records import Result, Tally, Wanted, counted
+from .._detect.records import Tally, Wanted, counted
 from .._display.terminal import plain
 from .._errors import InputError
 from .._events import EventMention
 from .._io.atomic import atomic_folder
-from .._io.cleaning import Cleaned
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of, require_only_a_pipeline
 from .._loading import load_detector
@@ -99,14 +98,12 @@ def _marked_lines(job: Job, sources: list[Source]) -> dict[str, float]:
     lines = {}
     for batch in job.run(job.runner(), sources, Tally(), print):
         for result in batch:
-            for start, end in dict.fromkeys(e.sentence for e in result.events if e.sentence):
-                sentence = _part(result, start, end)
-                line = Cleaned(as_markup(sentence)).text
-                lines[line] = min(event.score or 0 for event in sentence.events)
+            events = [result.as_seen(event) for event in result.events]
+            for start, end in dict.fromkeys(e.sentence for e in events if e.sentence):
+                inside = (event for event in events if event.sentence == (start, end))
+                moved = [
+                    EventMention(e.start - start, e.end - start, e.label, e.score) for e in inside
+                ]
+                line = as_markup(Sentence(result.visible[start:end], moved))
+                lines[line] = min(event.score or 0 for event in moved)
     return lines
-
-
-def _part(result: Result, start: int, end: int) -> Sentence:
-    inside = (event for event in result.events if event.sentence == (start, end))
-    moved = [EventMention(e.start - start, e.end - start, e.label, e.score) for e in inside]
-    return Sentence(result.record.text[start:end], moved)

@@ -61,7 +61,8 @@ class Job:
         for batch in runner.run(records):
             tally.records += len(batch)
             tally.events += sum(len(result.events) for result in batch)
-            for record, *_ in batch if runner.language == "en" else ():
+            tally.cut_off += sum(bool(r.cleaned and r.cleaned.is_cut_off) for r in batch)
+            for record in (result.record for result in batch) if runner.language == "en" else ():
                 if looks_foreign(record.text):
                     tally.not_english += 1
                     tally.first_not_english = tally.first_not_english or record.where

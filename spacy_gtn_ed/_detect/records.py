@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._events import EventMention, Events, Mention, overlapping
+from .._io.text.cleaning import Cleaned
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, DocBin
@@ -43,22 +45,43 @@ class Wanted(NamedTuple):
         )
 
 
-class Result(NamedTuple):
+@dataclass(frozen=True)
+class Result:
     record: InputRecord
-    events: Events  # In the order of the text.
+    events: Events  # In the order of the text, with offsets into it as given.
     docbin: "DocBin | None" = None  # The annotated Doc alone, if it was asked for.
+    cleaned: Cleaned | None = None  # If the pipeline made it.
+
+    @cached_property
+    def _forms(self) -> Cleaned:
+        return self.cleaned or Cleaned(self.record.text)
+
+    @property
+    def visible(self) -> str:
+        """The text as a reader sees it, which is what cells and pages hold."""
+        return self._forms.visible
+
+    def as_seen(self, event: EventMention) -> EventMention:
+        """The event with offsets into `visible`."""
+        find = self._forms.find_visible
+        return replace(event.moved(find), sentence=event.sentence and find(*event.sentence))
 
     def trigger(self, event: EventMention) -> dict[str, Any]:
         """The values of `COLUMNS`."""
-        sentence = event.sentence and self.record.text[slice(*event.sentence)].strip()
-        return self._words(event) | {
+        return {
+            "start": event.start,
+            "end": event.end,
+            "text": self._seen(event.start, event.end) or self._words(event)["text"],
             "label": event.label,
             "score": _rounded(event),
-            "sentence": sentence,
+            "sentence": event.sentence and self._seen(*event.sentence),
         }
 
+    def _seen(self, start: int, end: int) -> str:
+        return self.visible[slice(*self._forms.find_visible(start, end))].strip()
+
     def spans(self) -> Iterator[dict[str, Any]]:
-        """The events as JSON lines give them. Null means that the model does not predict it."""
+        """The events for JSON lines, whose `text` is as given. Null means not predicted."""
         for event in self.events:
             arguments = None
             if event.arguments is not None:
@@ -67,12 +90,12 @@ class Result(NamedTuple):
                     for a in event.arguments
                 ]
             details = {"status": event.status, "arguments": arguments, "date": event.date}
-            yield self.trigger(event) | details
+            yield self.trigger(event) | self._words(event) | details
 
     def stretches(self) -> Iterator[tuple[str, Events]]:
-        """Cut the text into stretches, each with its events. Events that overlap share one."""
-        text, position = self.record.text, 0
-        for group in overlapping(self.events):
+        """Cut `visible` into stretches, each with its events. Events that overlap share one."""
+        text, position = self.visible, 0
+        for group in overlapping(map(self.as_seen, self.events)):
             yield text[position : group[0].start], []
             yield text[group[0].start : (position := max(event.end for event in group))], group
         yield text[position:], []
@@ -88,6 +111,7 @@ class Tally:
     events: int = 0
     repeats: int = 0  # Those of them that were merged into an earlier mention.
     skipped: int = 0
+    cut_off: int = 0  # Texts that say they were cut short.
     not_english: int = 0
     first_not_english: str = ""  # Its file and line.
     lacking: dict[str, int] = field(default_factory=dict)  # Records, by the field they lack.
@@ -99,6 +123,7 @@ class Tally:
         self.repeats += other.repeats
         self.lacking = dict(Counter(self.lacking) + Counter(other.lacking))
         self.skipped += other.skipped
+        self.cut_off += other.cut_off
         self.not_english += other.not_english
         self.first_not_english = self.first_not_english or other.first_not_english
 

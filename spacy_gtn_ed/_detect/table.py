@@ -1,6 +1,7 @@
 """`spacy_gtn_ed.table`: the rows of `gtn-ed detect`, from Python's own objects."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import chain, islice
 from os import PathLike, fspath
 from typing import Any
@@ -81,7 +82,7 @@ def _held_events(records: list[InputRecord], wanted: Wanted) -> tuple[Iterable[R
         types=_among(wanted.types, {event.label for event in events}, "types"),
         statuses=_among(wanted.statuses, {e.status for e in events if e.status}, "statuses"),
     )
-    return [r._replace(events=[*filter(wanted.keeps, r.events)]) for r in results], list(roles)
+    return [replace(r, events=[*filter(wanted.keeps, r.events)]) for r in results], list(roles)
 
 
 def _among(names: tuple[str, ...], found: set[str], kind: str) -> tuple[str, ...]:

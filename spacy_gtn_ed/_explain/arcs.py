@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 from thinc.types import Floats2d
 
 from .._errors import InputError
-from .._layers.detector import score_tokens
+from .._layers.detector import encode, score_tokens
 from .._layers.device import Device
 from .._layers.features import Parses
 from .._layers.shim import shim_of
@@ -58,7 +58,7 @@ def _explain(nlp: Language, detector: EventDetector, text: str | Doc | Span) -> 
             f"The sentence that starts {longest[:5].text!r} has {len(longest):,} tokens, and at "
             f"most {MAX_SENTENCE_TOKENS} can be explained. Split it or shorten it."
         )
-    (states,) = detector.model.get_ref("encoder").predict([doc])
+    states, _ = encode(detector.model, [doc], False)
     events = []
     for sentence in sentences:
         a, b = sentence.start, sentence.end

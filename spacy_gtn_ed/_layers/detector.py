@@ -14,7 +14,7 @@ from .._nn.classifier import TokenClassifier
 from .._nn.gated_gcn import GatedGCN
 from .._nn.gtn import Graph, Softmax
 from .._nn.moganed import Attention, Moganed
-from .features import Parses, read_parses, split_by_doc
+from .features import Parses, read_parses, split_by_doc, with_plain_marks
 from .shim import LazyShim, Tables, shim_of
 
 MAX_TRIGGER_LENGTH = 8
@@ -131,7 +131,9 @@ def encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats2d, Cal
     """Return the encoder's output with a row for each token, which several layers may read."""
     if not is_train:
         _require_transformer_output(model, docs)
-    by_doc, backprop = model.get_ref("encoder")(docs, is_train)
+    encoder = model.get_ref("encoder")
+    listens = any(layer.name.endswith("listener") for layer in encoder.walk())
+    by_doc, backprop = encoder(docs if listens else list(map(with_plain_marks, docs)), is_train)
     filled = [rows for rows in by_doc if len(rows)]  # Some encoders give an empty Doc no width.
     xp = model.ops.xp
     states = xp.require(filled[0], requirements="C") if len(filled) == 1 else xp.concatenate(filled)

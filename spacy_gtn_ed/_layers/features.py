@@ -8,6 +8,7 @@ import numpy
 from spacy.strings import hash_string  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 
+from .._io.text.typography import plain_token
 from .._nn.gtn import NO_EDGE
 
 Feature = Literal["prefix", "suffix", "shape", "lemma", "tag", "pos", "entity", "position"]
@@ -54,6 +55,17 @@ def read_attrs(docs: Sequence[Doc], attrs: list[Any]) -> numpy.ndarray:
     """Return (tokens, attrs). Hashes are viewed as signed, as safetensors will hold them."""
     arrays = [doc.to_array(attrs).reshape(len(doc), len(attrs)) for doc in docs]
     return numpy.concatenate(arrays).view("int64")
+
+
+def with_plain_marks(doc: Doc) -> Doc:
+    """The Doc, or one with its tokens and annotations, and no curly quote or ligature."""
+    odd = numpy.flatnonzero(doc.to_array("IS_ASCII") == 0).tolist()
+    if all(plain_token(doc[i].text) == doc[i].text for i in odd):
+        return doc
+    words, spaces = [plain_token(t.text) for t in doc], [bool(t.whitespace_) for t in doc]
+    attrs: list = ["TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "DEP"]
+    attrs.append("HEAD" if doc.has_annotation("DEP") else "SENT_START")
+    return Doc(doc.vocab, words, spaces).from_array(attrs, doc.to_array(attrs))  # type: ignore[arg-type]
 
 
 def sentence_lengths(docs: Sequence[Doc]) -> numpy.ndarray:

@@ -20,11 +20,12 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from thinc.types import Floats2d
 
 from .._errors import InputError
-from .._events import Events, get_events
+from .._events import PARTS, Events, get_events
 from .._internals import offer_extension
+from .._io.text.parts import BYLINE, DATELINE
 from .._layers import arguments, bilstm, detector  # noqa: F401  (They register architectures.)
 from .._layers.device import Device
-from .._layers.features import sentence_lengths
+from .._layers.features import sentence_lengths, with_plain_marks
 from .._shipped.catalogue import BUNDLED
 from . import checks
 from .arguments import Labels, learn, prepare
@@ -53,6 +54,13 @@ def _on_its_device(method: _Method) -> _Method:
             return method(self, *args, **kwargs)
 
     return cast(_Method, run)
+
+
+def _in_the_story(doc: Doc, events: Events) -> Events:
+    """A dateline or byline tells of no event."""
+    parts = doc.spans.get(PARTS, ()) if events else ()
+    apart = [(p.start_char, p.end_char) for p in parts if p.label_ in (DATELINE, BYLINE)]
+    return [event for event in events if not any(a <= event.start < b for a, b in apart)]
 
 
 class EventDetector(TrainablePipe):
@@ -117,7 +125,9 @@ class EventDetector(TrainablePipe):
         return list(self.labels)
 
     def _chosen_types(self) -> tuple[str, ...]:
-        types, names = self.learned.types, self.cfg.get("types") or "all"
+        if (names := self.cfg.get("types")) is None:
+            return tuple(self.learned.types)
+        types = self.learned.types
         chosen = named_types([names] if isinstance(names, str) else names, types)
         return tuple(label for label in types if label in chosen)
 
@@ -172,7 +182,7 @@ class EventDetector(TrainablePipe):
             labels = labels + sorted({span.label_ for group in groups for span in group})
         if not labels or not all(labels):
             raise InputError(checks.why_no_labels(examples, self.key, unnamed=bool(labels)))
-        docs = parsed_for_initialization(examples, nlp, self.name)
+        docs = list(map(with_plain_marks, parsed_for_initialization(examples, nlp, self.name)))
         if from_bundled:
             types = list(dict.fromkeys(learned.labels.types + labels))
             known = learned.labels._replace(types=types)
@@ -202,10 +212,13 @@ class EventDetector(TrainablePipe):
             )
         given = None if key is None else [get_events(doc, key) for doc in docs]
         found = self.predictor()(docs, given)
-        if given is not None or self.cfg.get("types") is None:
+        if given is not None:
             return found
         chosen = self._chosen_types()
-        return [[event for event in events if event.label in chosen] for events in found]
+        return [
+            [event for event in _in_the_story(doc, events) if event.label in chosen]
+            for doc, events in zip(docs, found, strict=True)
+        ]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Events]) -> None:
         for doc, events in zip(docs, scores, strict=True):

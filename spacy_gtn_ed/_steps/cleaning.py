@@ -7,9 +7,11 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .._events import get_events, set_events
+from .._events import PARTS, get_events, set_events, span_of
 from .._internals import carry_over, placed_extensions
-from .._io.cleaning import BREAK, Cleaned
+from .._io.text.cleaning import Cleaned
+from .._io.text.lines import BREAK
+from .._io.text.parts import HEADLINE
 from .._io.tokenizing import make_doc
 from .._pipe.view import event_keys
 
@@ -37,9 +39,11 @@ class Cleaner:
         is_restored = RESTORED in doc.user_data
         if SOURCE in doc.user_data or (is_annotated(doc) and not is_restored):
             return doc
-        if not (cleaned := Cleaned(doc.text)).is_changed:
-            doc.user_data[SOURCE] = TextSource(cleaned, None)
-            return doc
+        has_title = any(
+            part.label_ == HEADLINE and not part.start for part in doc.spans.get(PARTS, ())
+        )
+        if not (cleaned := Cleaned(doc.text, has_title=has_title)).is_changed:
+            return _described(doc, cleaned)
         clean = self.stand_in(cleaned)
         if is_restored and not _borrow_annotations(doc, clean, cleaned):
             return doc
@@ -48,9 +52,13 @@ class Cleaner:
         return clean
 
     def stand_in(self, cleaned: Cleaned) -> Doc:
-        doc = clean_doc(self._nlp, cleaned.text)
-        doc.user_data[SOURCE] = TextSource(cleaned, None)
-        return doc
+        return _described(clean_doc(self._nlp, cleaned.text), cleaned)
+
+
+def _described(doc: Doc, cleaned: Cleaned) -> Doc:
+    doc.user_data[SOURCE] = TextSource(cleaned, None)
+    doc.spans[PARTS] = [span_of(doc, part) for part in cleaned.parts]
+    return doc
 
 
 def text_of(doc: Doc) -> str:

@@ -18,7 +18,6 @@ MAX_ACCOUNTS = 50  # The different accounts of one event.
 NEAR = 500  # Characters, over which a mention may point back in other words.
 
 _SETTING = {"place", "time"}
-HEADLINE = re.compile(r"\s*(?:(?s:.{0,300}?)</[hH]1>|.{0,200}[^.>\s][^\S\n]*\n)")
 _ANOTHER = re.compile(
     r"\b(?:(?:an)?other|second|third|separate|similar|previous|earlier|current|latest|further|also"
     r"|again) (?:\w+ )?$",

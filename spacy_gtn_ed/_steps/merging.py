@@ -6,14 +6,18 @@ from itertools import count
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .._events import set_details
+from .._events import PARTS, set_details
+from .._io.text.cleaning import Cleaned
+from .._io.text.parts import HEADLINE
 from .._pipe.view import event_keys, events_on_tokens
-from .cleaning import SOURCE, text_of
+from .cleaning import text_of
 from .cutting import Component
-from .grouping import HEADLINE, group_mentions
+from .grouping import group_mentions
 from .phrases import Wording
 
 MERGE = "gtn_merge_events"
+
+_OPENING = 2000  # Characters, in which to look for the headline if no step has marked it.
 
 
 @Language.factory(MERGE, requires=["doc.spans"], assigns=["doc.spans"])
@@ -33,7 +37,7 @@ def merge_events(doc: Doc) -> Doc:
 
 
 def _headline_end(doc: Doc) -> int:
-    source = doc.user_data.get(SOURCE)
-    found = HEADLINE.match(source.cleaned.given if source else doc.text)
-    end = found.end() if found else 0
-    return source.cleaned.find(0, end)[1] if source else end
+    if PARTS in doc.spans:
+        return next((part.end_char for part in doc.spans[PARTS] if part.label_ == HEADLINE), 0)
+    cleaned = Cleaned(doc.text[:_OPENING])
+    return next((cleaned.place(p.start, p.end)[1] for p in cleaned.parts if p.label == HEADLINE), 0)

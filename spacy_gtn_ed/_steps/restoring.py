@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from .._events import Events, get_events, set_details
 from .._internals import carry_over, retokenize
-from .._io.cleaning import Cleaned
+from .._io.text.cleaning import Cleaned
 from .._io.tokenizing import storable
 from .._pipe.group import kept_alive
 from .._pipe.view import event_keys
@@ -99,6 +99,9 @@ def _tokens(clean: Doc, cleaned: Cleaned) -> tuple[list[str], list[bool], list[i
 
     for i, (index, length) in enumerate(clean.to_array(["IDX", "LENGTH"]).tolist()):
         start, end = cleaned.place(index, index + length)
+        if start < position:  # One character gave several tokens, which share its token.
+            rows.append(len(words) - 1)
+            continue
         cut = _TRAILING.match(text, position, start).end()  # type: ignore[union-attr]
         add(text[position:cut], max(i - 1, 0))
         add(text[cut:start], i)

@@ -18,8 +18,8 @@ from .._corpus.report import Report
 from .._errors import InputError
 from .._events import EventMention
 from .._io.bad_records import BadRecord, check_text, place, printable
-from .._io.cleaning import Cleaned
 from .._io.reading import list_files, name_of, read_text
+from .._io.text.cleaning import Cleaned
 
 Note = Callable[[str], None]
 
@@ -71,7 +71,7 @@ def read_lines(lines: Iterable[tuple[str, str]], note: Note) -> list[Sentence]:
         except BadRecord as error:
             error.report(where)
         line = Cleaned(raw).text.replace("\n", " ")
-        if line and not _COMMENT.match(line):
+        if line and not _COMMENT.match(raw.strip("\ufeff \t")):
             found.append((where, read_sentence(line, where)))
     labels = {event.label for _, sentence in found for event in sentence.events}
     for where, sentence in found:

@@ -12,7 +12,7 @@ import spacy_gtn_ed
 from spacy_gtn_ed._detect.records import InputRecord, Wanted
 from spacy_gtn_ed._detect.running.runner import Runner
 from spacy_gtn_ed._events import EventMention, Mention, get_events, set_events
-from spacy_gtn_ed._io.cleaning import Cleaned
+from spacy_gtn_ed._io.text.cleaning import Cleaned
 from spacy_gtn_ed._steps import cutting
 from spacy_gtn_ed._steps.cleaning import CLEAN as CLEANER
 from spacy_gtn_ed._steps.restoring import RESTORE
@@ -103,7 +103,7 @@ def test_detect_agrees_with_the_pipeline(nlp):
         expected = get_events(nlp(text))
         assert result.events == expected and told(text, result.events) == told(text, expected)
     sentence = list(find(runner, PAGE)[0].spans())[-1]["sentence"]
-    assert sentence == PAGE[PAGE.index("Police") : PAGE.index("</p>")]
+    assert sentence == CLEAN.partition("\n\n")[2]
 
 
 def test_processes_and_a_saved_pipeline_read_as_it_does(nlp, tmp_path):
@@ -153,7 +153,7 @@ def test_a_table_reads_through_markup_and_leaves_the_pipeline_as_it_was(nlp):
         return nlp.pipe_names, [(layer.name, layer.ops) for layer in layers]
 
     before = state()
-    assert "ar&shy;rested" in [row["text"] for row in spacy_gtn_ed.table([PAGE], nlp)]
+    assert "arrested" in [row["text"] for row in spacy_gtn_ed.table([PAGE], nlp)]
     assert state() == before
 
 

@@ -13,14 +13,14 @@ from spacy.tokens import Doc, DocBin
 from ..._errors import InputError
 from ..._events import DETAILS, EVENTS
 from ..._io.bad_records import printable
-from ..._io.cleaning import Cleaned
+from ..._io.text.cleaning import Cleaned
 from ..._io.tokenizing import make_doc
 from ..._layers.device import Device
 from ..._layers.memory import return_freed_memory
 from ..._pipe.choosing import named_types
 from ..._pipe.component import EventDetector
 from ..._pipe.view import write_events
-from ..._steps.cleaning import Cleaner
+from ..._steps.cleaning import SOURCE, Cleaner
 from ..._steps.dates import set_published
 from ..._steps.merging import MERGE
 from ..._steps.restoring import events_as_given
@@ -109,7 +109,8 @@ class Runner:
     def _result(self, record: InputRecord, doc: Doc) -> Result:
         events = sorted(filter(self._wanted.keeps, events_as_given(doc, self._key)))
         if not self._keep_docs:
-            return Result(record, events)
+            source = doc.user_data.get(SOURCE)
+            return Result(record, events, cleaned=source and source.cleaned)
         write_events(doc, events, self._key)
         return Result(record, events, _packed(record, doc))
 

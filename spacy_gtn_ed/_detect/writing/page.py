@@ -43,7 +43,8 @@ def page(results: Iterable[Result], table: Table) -> str:
             filled |= {column for column, value in cells.items() if value not in (None, "")}
             types[cells["label"]] += 1
             statuses[cells["status"] or ""] += 1
-        articles += [result.record.text] * bool(found)
+        if found:
+            articles.append(result.visible)
 
     roles, kept = list(table.roles.values()), list(table.kept.values())
     titles = _TITLES | {role: role.capitalize() for role in roles}

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from ..._errors import InputError
 from ..._events import Events, Mention
-from ..._io.cleaning import Cleaned
 from ..._steps.grouping import best_arguments
 from ..._steps.phrases import Wording, plain_role
 from ..reading.fields import stored_as
@@ -31,7 +30,7 @@ _FORMULA = re.compile(r"[\t\r]|(?!-[0-9]+(\.[0-9]+)?\Z)\s*[-=+@＝＋－＠]")
 
 class Row(NamedTuple):
     cells: dict[str, Any]  # By column, in order. An empty cell is None.
-    mentions: Events  # In the order of the text, with their arguments. One, unless merged.
+    mentions: Events  # In order, with offsets into the visible text. One, unless merged.
 
 
 class Table:
@@ -62,8 +61,7 @@ class Table:
     def rows(self, result: Result) -> Iterator[Row]:
         if not result.events:
             return
-        fields, cleaned = result.record.fields, Cleaned(result.record.text)
-        wording = Wording(cleaned.text)
+        fields, wording = result.record.fields, Wording(result.visible)
         kept = {column: _flat(fields.get(name)) for name, column in self.kept.items()}
         for mentions in self._groups(result.events):
             fullest = max(mentions, key=lambda event: len(event.arguments or ()))
@@ -72,7 +70,7 @@ class Table:
             cells = {"id": _flat(fields["id"]), **result.trigger(fullest)}
             cells |= {"score": round(max(scores), 4) if scores else None}
             cells |= {"status": fullest.status, "date": date}
-            shown = [event.moved(cleaned.find) for event in mentions]
+            shown = [result.as_seen(event) for event in mentions]
             dated = [event for event in shown if event.date == date]
             for role, column in self.roles.items():
                 cells[column] = _cell(wording, role, dated if plain_role(role) == "time" else shown)
@@ -81,7 +79,7 @@ class Table:
                     "mentions": len(mentions),
                     "offsets": [[e.start, e.end] for e in mentions],
                 }
-            yield Row(cells | kept, mentions)
+            yield Row(cells | kept, shown)
 
     def spans(self, result: Result) -> list[dict[str, Any]]:
         """JSON lines keep every mention. Merging numbers the rows that they would make."""

@@ -1,0 +1,1 @@
+"""From text as people scrape, paste and type it to the text that a model reads."""

@@ -1,0 +1,125 @@
+"""Mend what copying, printing and Markdown do to words. A reader would want these mended too."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+
+from .rewriting import NEW_PARAGRAPH, NOTHING, Edit, replacing
+from .words import is_common
+
+# Soft hyphens, zero-width characters and marks of direction.
+_INVISIBLE = "\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
+# Windows-1252's characters, by the bytes that they stand for. Five bytes have none of their own.
+_WINDOWS = {byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(128, 256)}
+_BYTES = {ord(character): byte for byte, character in _WINDOWS.items()}
+_FOLLOWING = "[\x80-\xbf{}]".format("".join(_WINDOWS[byte] for byte in range(128, 160)))
+
+_CHARACTERS = re.compile(
+    rf"""(?=[&<\]]|[^\0-\x7f])  # Passes over most characters at once.
+    (?: (?P<entity> &\w{{2,31}}; | &\#(?:\d{{1,7}}|[xX][0-9a-fA-F]{{1,6}});?
+                  | &nbsp | &(?:amp|quot)(?![\w=]) )
+      | (?P<garbled> [Â-Å]{_FOLLOWING} | [âï]{_FOLLOWING}{{2}} | ð{_FOLLOWING}{{3}} | â€ )
+      | (?P<control> [\x82-\x9c] )
+      | (?P<ligature> [\ufb00-\ufb06\uff01-\uff5e\U0001d400-\U0001d7ff] )
+      | (?<=[a-z]) \xad \r?\n (?=[a-z])  |  [{_INVISIBLE}]+
+    )""",
+    re.VERBOSE,
+)
+_CDATA = re.compile(r"<!\[CDATA\[|(?<!\])\]\]>")
+
+_TARGET = r"\((?:https?://|www\.|mailto:|[/#.])(?:[^\s()]|\([^\s()]*\))*(?:\s+\"[^\"\n]*\")?\)"
+_MARKDOWN = re.compile(
+    rf"""(?=[!\[*_~`\\])
+    (?: !\[[^][]*\]{_TARGET}
+      | \[ (?P<label>[^][]{{1,1000}}) \]
+        (?: {_TARGET} | (?<=[a-z]{{2}}\])(?<!needed\])\[\d{{1,3}}\] )
+      | (?<![\w*~`\\]) (?P<mark>\*{{1,3}}|_{{1,3}}|~~|`) (?=[^\s*_~`])
+        (?P<stressed>(?:[^\n]|\n(?!\s*\n)){{1,300}}?) (?<=[^\s\\]) (?P=mark) (?![\w*~`])
+      | \\ (?=[*_\[\]()\#.!-])
+    )""",
+    re.VERBOSE,
+)
+_LINE_START = re.compile(
+    r"""^[ \t]{0,8}
+    (?: (?P<heading>\#{1,6}) [ \t]{1,8} (?P<title>.{1,300}?)
+        (?P<end>(?:[ ]\#{1,6})?[ \t]{0,8}\r?$)
+      | (?P<rule>[-=*_](?:[ ]?[-=*_]){2,}) [ \t]*\r?$
+      | (?P<quote>(?:>[ \t])+|>+(?=\r?$))
+      | (?P<bullet>[*+•▪◦‣]|-(?=[ \t]+[^a-z\s])|\d{1,2}[.)](?=[ \t]+[A-Z*])) [ \t]+
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_FOOTNOTE = re.compile(
+    r"""(?=[\[\d¹²³⁰⁴-⁹†‡]|[ ]\[)  # Passes over most characters at once.
+    (?: [ ]?\[(?:\^?\d{1,3}(?:[,–-][ ]?\d{1,3})* | (?:note|nb)[ ]\d{1,2} | edit
+              | (?:citation|clarification)[ ]needed | (?:who|when|by[ ]whom)\?)\]
+    | (?<=[.,;\]])\[[a-z]\]
+    | (?<=[^\W\d]{3}|.{2}[.,;"”)])[¹²³⁰⁴-⁹†‡]+
+    | (?<=[a-z]{4}[.,])\d{1,3}(?=[ ][A-Z]|\s*$) )""",
+    re.VERBOSE,
+)
+_BROKEN_WORD = re.compile(r"-(?<=\w-)[ \t]*\r?\n[ \t]*(?=(?P<rest>\w[\w-]{0,40}))")
+_LAST_WORD = re.compile(r"[\w-]*\Z")
+
+
+def characters(text: str) -> Iterator[Edit]:
+    return replacing(_CHARACTERS, _character, text)
+
+
+def _character(match: re.Match[str]) -> str:
+    if entity := match["entity"]:
+        # "&notable;" is no entity, though it starts with one.
+        return decoded if len(decoded := html.unescape(entity)) <= 2 else entity
+    if garbled := match["garbled"]:  # UTF-8 that was read as Windows-1252.
+        with suppress(UnicodeError):
+            return garbled.translate(_BYTES).encode("latin-1").decode()
+        return "”" if garbled == "â€" else garbled  # Its third byte is often lost.
+    if control := match["control"]:  # Windows-1252 that was read as Latin-1.
+        return _WINDOWS[ord(control)]
+    return unicodedata.normalize("NFKC", match["ligature"] or "")
+
+
+def cdata(text: str) -> Iterator[Edit]:
+    """A feed wraps its items' HTML in these marks."""
+    return replacing(_CDATA, lambda _: NOTHING, text if "<![CDATA[" in text else "")
+
+
+def markdown_words(text: str) -> Iterator[Edit]:
+    for match in _MARKDOWN.finditer(text):
+        if kept := "label" if match["label"] else "stressed" if match["mark"] else None:
+            yield match.start(), match.start(kept), ""
+            yield match.end(kept), match.end(), ""
+        else:
+            yield *match.span(), ""
+
+
+def markdown_lines(text: str, headings: list[tuple[int, int]]) -> Iterator[Edit]:
+    """Also add each heading's start and level to `headings`."""
+    for match in _LINE_START.finditer(text):
+        if match["heading"]:
+            headings.append((match.start(), len(match["heading"])))
+            yield match.start(), match.start("title"), NEW_PARAGRAPH
+            yield *match.span("end"), NEW_PARAGRAPH
+        else:
+            yield *match.span(), "" if match["quote"] else NEW_PARAGRAPH
+
+
+def footnotes(text: str) -> Iterator[Edit]:
+    return replacing(_FOOTNOTE, lambda _: "", text)
+
+
+def broken_words(text: str) -> Iterator[Edit]:
+    """A word that ends a line with a hyphen goes on, and keeps the hyphen if that is its own."""
+    for match in _BROKEN_WORD.finditer(text):
+        start, end = match.span()
+        first = _LAST_WORD.search(text, max(0, start - 40), start)[0]  # type: ignore[index]
+        rest, whole = match["rest"].partition("-")[0], f"{first}{match['rest']}"
+        if rest in ("and", "or") and not is_common(whole):  # As in "pre- and post-war".
+            continue
+        last = first.rpartition("-")[2]
+        is_spelt = f"{last}{rest}".isalpha() and (rest.islower() or whole.isupper())
+        is_compound = is_common(last) and is_common(rest) and len(last) > 1 and len(rest) > 2
+        is_own = not is_spelt or (is_compound and not is_common(last + rest))
+        yield start + is_own, end, ""
