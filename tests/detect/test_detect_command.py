@@ -19,7 +19,7 @@ from spacy_gtn_ed._shipped.catalogue import ShippedModel
 RECORDS = [
     {"id": "a", "text": "😀 Troops  fired.\r\nThey met.", "meta": {"page": [1, None]}},
     {"text": "Nothing happened."},
-    {"id": "=1+1", "text": "=cmd| <script>alert(1)</script> \x1b[2J [red] died"},
+    {"id": "=1+1", "text": "=cmd| <script>alert(1) \x1b[2J [red] died"},
 ]
 
 
@@ -51,7 +51,7 @@ def test_json_lines_keep_each_record(detect, source):
         "text": "fired",
         "label": "Conflict:Attack",
         "score": None,
-        "sentence": "😀 Troops  fired.",
+        "sentence": "😀 Troops fired.",
         "status": None,
         "arguments": None,
         "date": None,

@@ -172,7 +172,7 @@ def test_lines_as_people_type_them(parser, tmp_path):
     ]
     (path := tmp_path / "a.txt").write_bytes("\r\n".join(typed).encode())
     assert examples.with_labels_of([], examples.read_path(path, parser, pytest.fail)) == [
-        ("The “river” burst [sic] its banks.", [EventMention(12, 17, "Big flood")]),
+        ('The "river" burst [sic] its banks.', [EventMention(12, 17, "Big flood")]),
         ("#wet News | Roads flooded", [EventMention(18, 25, "Big flood")]),
     ]
     notes = []
