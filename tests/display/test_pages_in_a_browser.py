@@ -1,6 +1,7 @@
 """The pages in Chromium, worked as a reader would. They are in one file to share one browser."""
 
 import shutil
+from types import SimpleNamespace
 
 import pytest
 import spacy
@@ -84,7 +85,9 @@ def event(text, trigger, label, score=None, status=None, **roles):
 
 def story(name, date, text, *details, **roles):
     record = InputRecord({"id": name, "text": text, "happened": date, "title": f"={name}"}, name)
-    return Result(record, [event(text, *details, **roles)])
+    # The page must be safe even with markup that cleaning has let through.
+    uncleaned = SimpleNamespace(visible=text, find_visible=lambda start, end: (start, end))
+    return Result(record, [event(text, *details, **roles)], cleaned=uncleaned)
 
 
 class TableOfKnownDates(Table):
