@@ -83,6 +83,7 @@ def test_any_text_keeps_its_order(text):
         "Write to <john@example.org> or <https://example.org/?a=1&copy=2>.",
         "AT&T; R&D and &notable;",
         "The <script> tag hit <!-- sites",
+        "Two fled --> if a<b, then more",
         "Acme <ACME> was <<attacked>> <3 <two men were killed>",
     ],
 )
@@ -120,6 +121,8 @@ def test_pages_and_feeds(text, clean):
         ("<p>One<template><p>no</p></template> <!-- no -->two</p>", "One two"),
         ("<ul><li hidden>no<li>One</ul><div style='display: none'><div>no</div></div>", "One"),
         ("<![if !IE]><p>One</p><![endif]><![odd", "One"),
+        ("<b>One</b> is x <y and more", "One is x <y and more"),
+        ("<video muted>One <i class='md:not-sr-only'>two</i><i class=sr-only>no</i>", "One two"),
         ("<title>Site</title><h1>One</h1>", "One"),
         ("<a href='/'>World</a><a href='/1'>Men died</a>", "World\nMen died"),
         ("<span>M</span><span>en di</span><span>ed</span>", "Men died"),
@@ -146,6 +149,11 @@ def test_html_is_read_as_a_browser_reads_it(text, clean):
             "An ex-\nplosion hit a well-\nknown 4-\nstar inn",
             "An explosion hit a well-known 4-star inn",
         ),
+        (
+            "a U.S.-\nled, Gulf-\nbacked, Lashkar-\ne-Islam",
+            "a U.S.-led, Gulf-backed, Lashkar-e-Islam",
+        ),
+        ("It ended on May\n9. Then it rained", "It ended on May 9. Then it rained"),
         ("Wash-\r\nington, anti-\nWar", "Washington, anti-War"),
         ("He wasnâ€™t in SÃ£o TomÃ©, “CAFÉ”", "He wasn’t in São Tomé, “CAFÉ”"),
         ("The oﬃce wasn\x92t 𝐡𝐢𝐭", "The office wasn’t hit"),
@@ -164,6 +172,8 @@ def test_words_are_mended(text, clean):
         ("On Monday a court in the north convicted\nAda Orr of fraud.", 1),
         ("Police arrested Prime Minister\nAda Orr and took her to the\ncity's only jail.", 1),
         ("Police arrested the minister and Mr.\nOrr on Monday.", 1),
+        ("Floods cut off the town of Mitchell overnight as the Maranoa\nRiver kept rising.", 1),
+        ("Nine hurt as a bus overturns near Quito\nEcuador said it was an accident.", 2),
         ("<p>Nine hurt in crash\nRescuers pulled them out of it.</p>", 1),
     ],
 )

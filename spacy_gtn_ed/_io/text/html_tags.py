@@ -25,15 +25,15 @@ _ENDED_BY_THE_NEXT = _names("dd dt li option p td th tr")
 
 # Prose may hold "a<b and c>d", "<ACME>" or a word about <script>, but none of these.
 _SURELY_HTML = re.compile(
-    rf"""\A\s*<(?:[!?]|script|style)  |  -->  |  </[a-z][\w:-]*\s*>  |  <[a-z][\w:-]*\s*/>
+    rf"""\A\s*<(?:[!?]|script|style)  |  <!--[^<>]{{0,1000}}--  |  </[a-z][\w:-]*\s*>
+    | <[a-z][\w:-]*\s*/>
     | <[a-z][\w:-]*\s[^<>]{{0,1000}}?=\s*["']
     | <(?!script|style)(?:{"|".join(sorted(_KNOWN))})(?:>|(?<=\w\w)\s[^<>]{{0,1000}}>)
     | (?<!\w)<[abp]\s[^<>=]{{0,200}}[-=][^<>]{{0,1000}}>""",
     re.VERBOSE | re.IGNORECASE,
 )
-_HIDING = re.compile(
-    r"display\s*:\s*none|\b(?:sr-only|visually-?hidden|screen-reader-text)\b", re.I
-)
+_OPEN_TAG = re.compile(r"<(?:[!/]|[\w:-]*\s*\Z|[\w:-]+\s[^<>=]{0,100}=)")  # Unlike "x <y and more".
+_HIDING_CLASSES = _names("sr-only visually-hidden visuallyhidden screen-reader-text")
 _FOOTNOTE = re.compile(r"\s*[\[(]?(?:\d{1,3}(?:[,–-]\s?\d{1,3})*|[*†‡]+)[])]?\s*")
 _POWER = re.compile(r"(?:\d|\b[ck]?m|\bft)\Z")
 
@@ -121,7 +121,7 @@ class _Reader(HTMLParser):
     def finish(self, is_escaped: bool) -> None:
         """What is left unread is text, unless the page was cut off in a tag, comment or script."""
         start = self._piece(None)
-        is_cut = self._hidden_from is not None or re.match(r"</?[a-zA-Z!]", self._text[start:])
+        is_cut = self._hidden_from is not None or _OPEN_TAG.match(self._text, start)
         if is_cut and not is_escaped:
             self.edits.append((start, len(self._text), NOTHING))
 
@@ -148,9 +148,12 @@ class _Reader(HTMLParser):
         """A page's title would repeat its headline. A script shows a hidden body later."""
         if tag in ("html", "body"):
             return False
-        styles = f"{attrs.get('style')} {attrs.get('class')}"
-        is_repeat = tag == "title" and self._has_h1
-        return tag in _UNSEEN or is_repeat or "hidden" in attrs or bool(_HIDING.search(styles))
+        if tag in _UNSEEN:
+            return tag in ("script", "style") or tag in self._ever_closed
+        if _HIDING_CLASSES.intersection((attrs.get("class") or "").split()):
+            return True
+        style = (attrs.get("style") or "").replace(" ", "").lower()
+        return "hidden" in attrs or "display:none" in style or (tag == "title" and self._has_h1)
 
     def _close(self, tag: str) -> None:
         """Close its element, and any that were left open inside it."""

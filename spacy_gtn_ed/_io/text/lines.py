@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median_high
 
 from .rewriting import NEW_LINE, NEW_PARAGRAPH, NOTHING, SPACE, Edit, replacing
 from .words import OPEN_WORDS, is_common
@@ -10,6 +11,7 @@ from .words import OPEN_WORDS, is_common
 BREAK = "\n"
 LONGEST_HEADING = 200  # Characters.
 
+_NARROWEST_WRAP = 55  # Of prose that has no more than a few lines.
 _SPACING = re.compile(r"[\s\0](?:[\s\0]+|(?<! )|(?<=\A.)|\Z)")
 _BLANK_LINE = re.compile(
     rf"(?:\r?\r?\n|\r(?!\r?\n))[^\S\r\n{SPACE}{NEW_LINE}]*[\r\n]"
@@ -45,19 +47,20 @@ def end_paragraphs(text: str) -> str:
 
 
 def _joined(lines: list[str]) -> Iterator[str]:
-    width = max(map(len, lines))
     # Only wrapping starts a line in the middle of a sentence.
     is_wrapped = any(line[:1].islower() or _is_open(above) for above, line in pairwise(lines))
+    # Mending a broken word has made one line of two, so the longest may be too long.
+    width = median_high(map(len, lines)) if is_wrapped else max(map(len, lines))
     starts_sentence = True
     for line, following in pairwise(lines):
-        words, is_ended = following.split(" ", 2), bool(_ENDED.search(line[-6:]))
-        had_room = len(line) + 1 + len(words[0]) <= width * (0.7 if is_wrapped else 1)
+        next_word, is_ended = following.partition(" ")[0], bool(_ENDED.search(line[-6:]))
+        had_room = len(line) + 1 + len(next_word) <= width * (0.7 if is_wrapped else 1)
         if following[:1].islower() or _is_open(line):
             ends = False
         elif is_ended:
             ends = had_room
         else:
-            is_sure = had_room or (not is_wrapped and _opens_sentence(words))
+            is_sure = had_room or (not is_wrapped and _follows_a_heading(line, following))
             ends = starts_sentence and len(line) <= LONGEST_HEADING and is_sure
         starts_sentence = ends or is_ended
         yield line + (BREAK if ends else " ")
@@ -68,11 +71,15 @@ def _is_open(line: str) -> bool:
     return line.endswith((",", ";")) or line.rpartition(" ")[2] in OPEN_WORDS
 
 
-def _opens_sentence(words: list[str]) -> bool:
-    """A common word has a capital only there, or in a title before a name."""
-    first, second, *_ = [*words, ""]
+def _follows_a_heading(line: str, following: str) -> bool:
+    """Whether a capital is more likely to open a sentence than to go on with a name."""
+    first, second, *others = [*following.split(" ", 5), ""]
     if first.isupper() and len(first) > 3:  # A dateline, unless all is in capitals.
-        return not " ".join(words).isupper()
-    return first.istitle() and (
-        first.lower() in _NEVER_NAMES or (is_common(first) and second[:1].islower())
-    )
+        return not following.isupper()
+    if first.lower() in _NEVER_NAMES:
+        return first.istitle()
+    if not (first.istitle() and second[:1].islower()):
+        return False
+    if len(line) + len(first) < _NARROWEST_WRAP:
+        return is_common(first) or len(others) > 3
+    return is_common(first) and line.rpartition(" ")[2].islower()

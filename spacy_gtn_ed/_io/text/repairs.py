@@ -60,7 +60,8 @@ _FOOTNOTE = re.compile(
     | (?<=[a-z]{4}[.,])\d{1,3}(?=[ ][A-Z]|\s*$) )""",
     re.VERBOSE,
 )
-_BROKEN_WORD = re.compile(r"-(?<=\w-)[ \t]*\r?\n[ \t]*(?=(?P<rest>\w[\w-]{0,40}))")
+_BROKEN_WORD = re.compile(r"-(?<=[\w.]-)[ \t]*\r?\n[ \t]*(?=(?P<rest>\w[\w-]{0,40}))")
+_PARTICIPLE = re.compile(r"\w{3,}ed|led|held|born|run|made")  # As in "Gulf-brokered".
 _LAST_WORD = re.compile(r"[\w-]*\Z")
 
 
@@ -97,13 +98,26 @@ def markdown_words(text: str) -> Iterator[Edit]:
 
 def markdown_lines(text: str, headings: list[tuple[int, int]]) -> Iterator[Edit]:
     """Also add each heading's start and level to `headings`."""
+    last_item = -1
     for match in _LINE_START.finditer(text):
+        if match["bullet"]:
+            above = text.rfind("\n", 0, max(0, match.start() - 1)) + 1
+            is_open = text[above : match.start()].rstrip()[-1:].isalnum() and above != last_item
+            if is_open and match["bullet"] not in ("1.", "1)", *"*+•▪◦‣") and not _listed(match):
+                continue  # Wrapping has put the end of "on May 9." or a dash at a line's start.
+            last_item = match.start()
         if match["heading"]:
             headings.append((match.start(), len(match["heading"])))
             yield match.start(), match.start("title"), NEW_PARAGRAPH
             yield *match.span("end"), NEW_PARAGRAPH
         else:
             yield *match.span(), "" if match["quote"] else NEW_PARAGRAPH
+
+
+def _listed(match: re.Match[str]) -> bool:
+    """Whether the next line has the same bullet."""
+    following = match.string.find("\n", match.end()) + 1
+    return bool(following) and match.string.startswith(match[0], following)
 
 
 def footnotes(text: str) -> Iterator[Edit]:
@@ -115,11 +129,19 @@ def broken_words(text: str) -> Iterator[Edit]:
     for match in _BROKEN_WORD.finditer(text):
         start, end = match.span()
         first = _LAST_WORD.search(text, max(0, start - 40), start)[0]  # type: ignore[index]
-        rest, whole = match["rest"].partition("-")[0], f"{first}{match['rest']}"
-        if rest in ("and", "or") and not is_common(whole):  # As in "pre- and post-war".
-            continue
-        last = first.rpartition("-")[2]
-        is_spelt = f"{last}{rest}".isalpha() and (rest.islower() or whole.isupper())
-        is_compound = is_common(last) and is_common(rest) and len(last) > 1 and len(rest) > 2
-        is_own = not is_spelt or (is_compound and not is_common(last + rest))
-        yield start + is_own, end, ""
+        if match["rest"] in ("and", "or") and not is_common(first + match["rest"]):
+            continue  # As in "pre- and post-war".
+        yield start + _keeps_hyphen(first.rpartition("-")[2], match["rest"]), end, ""
+
+
+def _keeps_hyphen(first: str, rest: str) -> bool:
+    second = rest.partition("-")[0]
+    word = first + second
+    if not (first.isalpha() and second.isalpha()) or not (second.islower() or word.isupper()):
+        return True
+    if is_common(word):
+        return False
+    if len(second) < 3:  # As in "head-on" and "Lashkar-e-Islam".
+        return "-" in rest or (second in ("on", "in", "up") and is_common(first))
+    is_compound = is_common(first) or (first.istitle() and _PARTICIPLE.fullmatch(second))
+    return bool(is_compound) and len(first) > 1 and is_common(second)
