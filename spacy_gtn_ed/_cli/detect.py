@@ -21,6 +21,7 @@ from .._detect.archives.shards import (
 )
 from .._detect.job import Job
 from .._detect.reading.fields import field_names
+from .._detect.reading.record_dates import DateOrder
 from .._detect.reading.sources import STDIN, Format, Source, list_sources
 from .._detect.records import Tally, Wanted, counted
 from .._detect.writing.files import WRITERS, save, write_json_lines
@@ -43,7 +44,7 @@ def detect(
         list[Path] | None,
         Argument(
             metavar="[INPUT]...",
-            help="Text, JSON lines, CSV or .spacy files, or folders. By default, standard input.",
+            help="Files of texts, pages, JSON or tables, or folders. By default, standard input.",
         ),
     ] = None,
     model: Annotated[
@@ -73,11 +74,20 @@ def detect(
         Format | None, Option(help="The input's format. By default, told from its extension.")
     ] = None,
     text_field: Annotated[
-        str, Option(metavar="NAME", help="The CSV column or JSON field that holds the text.")
-    ] = "text",
+        list[str] | None,
+        Option(
+            metavar="NAME", help="The text's column or field, like post.body. By default, text."
+        ),
+    ] = None,
+    title_field: Annotated[
+        str | None, Option(metavar="NAME", help="The one that holds its headline, to read it too.")
+    ] = None,
     date_field: Annotated[
         str | None,
         Option(metavar="NAME", help='The one that holds its date, which settles "on Monday".'),
+    ] = None,
+    date_order: Annotated[
+        DateOrder | None, Option(help="How to read 05/06/20. By default, as other dates show.")
     ] = None,
     keep: Annotated[
         list[str] | None,
@@ -101,6 +111,10 @@ def detect(
     """Find events in text. A terminal shows them in colour, and a pipe gets JSON lines."""
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError(f"--min-score must be from 0 to 1, not {min_score}.")
+    if len(set(text_field or ())) > 1:
+        raise InputError("Give --text-field once. Name a headline with --title-field.")
+    if date_order and not date_field:
+        raise InputError("--date-order needs --date-field.")
     if workers and scheduler:
         raise InputError("Give --workers to start a cluster or --scheduler to join one, not both.")
     if output == STDIN:  # As usual, "-" also names standard output.
@@ -133,11 +147,13 @@ def detect(
         model,
         gpu_id,
         Wanted(tuple(types or ()), tuple(statuses or ()), min_score, merge),
-        text_field=text_field,
+        text_field=text_field[0] if text_field else "text",
         skip_bad=skip_bad,
         date_field=date_field,
         keep=field_names(keep or ()),
-    )
+        title_field=title_field,
+        date_order=date_order,
+    ).surveyed(sources)
     if output and is_folder:
         _to_folder(job, plan(sources, output, shard_format or ShardFormat.jsonl), output, cluster)
     else:
@@ -193,6 +209,9 @@ def _sum_up(tally: Tally, saved: str) -> None:
         _note(f"The text of {counted(tally.cut_off, 'record')} was cut short at its source.")
     for name, count in tally.lacking.items():
         _note(f"There is no field {name!r} in {count:,} of {counted(tally.records, 'record')}.")
+    if tally.undated:
+        records = counted(tally.undated, "record")
+        _note(f"The date is empty, or a placeholder such as 1970-01-01, in {records}.")
     _note(f"{tally}{saved}")
 
 

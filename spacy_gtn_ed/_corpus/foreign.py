@@ -57,6 +57,11 @@ def binary_kind(file: Path) -> str | None:
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
             for name in _OFFICE.keys() & archive.namelist():
                 return _OFFICE[name]
+    return marked_kind(start)
+
+
+def marked_kind(start: bytes) -> str | None:
+    """What the first bytes alone show."""
     return next((kind for mark, kind in _BINARY.items() if re.match(mark, start, re.DOTALL)), None)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
@@ -16,10 +16,11 @@ from .._io.reading import list_files
 from .._layers.memory import keep_few_kernels
 from .._loading import DEFAULT_PIPELINE, is_shipped
 from .._shipped.catalogue import BUNDLED, SHIPPED
-from .reading.fields import lacking, no_such_field, respelt, stored_as
+from .reading.fields import Fields, lacking, no_such_field, requiring, stored_as
 from .reading.files import read
-from .reading.record_dates import with_dates
+from .reading.record_dates import ANY_ORDER, DateOrder, with_dates
 from .reading.sources import Format, Source
+from .reading.survey import check_fields, shared_orders
 from .records import InputRecord, Result, Tally, Wanted
 from .running.batching import with_pauses
 from .running.english import looks_foreign
@@ -41,6 +42,22 @@ class Job:
     skip_bad: bool = False
     date_field: str | None = None
     keep: tuple[str, ...] = ()
+    title_field: str | None = None
+    date_order: DateOrder | None = None
+    shared_orders: frozenset[DateOrder] = ANY_ORDER  # For a file whose own dates show none.
+
+    @property
+    def fields(self) -> Fields:
+        return Fields(self.text_field, self.title_field, self.date_field, self.keep)
+
+    def surveyed(self, sources: list[Source]) -> "Job":
+        """Check the named fields before any work, and learn the order of the run's dates."""
+        files = [source for source in sources if not source.is_stream]
+        if files == sources:
+            check_fields(files, self.fields, skip_bad=self.skip_bad)
+        if self.date_field and not self.date_order and len(sources) > 1:
+            return replace(self, shared_orders=shared_orders(files, self.fields))
+        return self
 
     def runner(self, *, keep_docs: bool = False) -> "Runner":
         from .running.runner import Runner
@@ -58,7 +75,8 @@ class Job:
         """Yield batches of results, and count them in `tally`."""
         readers = ((source, self.read(source, tally, note)) for source in sources)
         records = chain.from_iterable(with_pauses(r) if s.is_stream else r for s, r in readers)
-        for batch in runner.run(records):
+        is_streamed = any(source.is_stream for source in sources)  # So it was not surveyed.
+        for batch in runner.run(requiring(records, self.fields) if is_streamed else records):
             tally.records += len(batch)
             tally.events += sum(len(result.events) for result in batch)
             tally.cut_off += sum(bool(r.cleaned and r.cleaned.is_cut_off) for r in batch)
@@ -67,6 +85,8 @@ class Job:
                     tally.not_english += 1
                     tally.first_not_english = tally.first_not_english or record.where
             yield batch
+        if is_streamed and tally.skipped and not tally.records:
+            raise InputError("Every record is bad.")
 
     def read(
         self, source: Source, tally: Tally, note: Callable[[str], None]
@@ -76,24 +96,20 @@ class Job:
             note(f"Skipped {message}.")
 
         on_bad = skip if self.skip_bad else None
-        records = self._checked(read(source, self.text_field, on_bad), source, tally)
-        if self.date_field is None:
-            return records
-        return with_dates(records, stored_as(self.date_field, self.text_field), on_bad)
-
-    def _checked(
-        self, records: Iterator[InputRecord], source: Source, tally: Tally
-    ) -> Iterator[InputRecord]:
-        """Count the named fields that records lack. In CSV, what one lacks they all do."""
-        names = dict.fromkeys(filter(None, [*self.keep, self.date_field]))
-        is_csv = source.format == Format.csv
+        records = read(source, self.fields, on_bad, note)
+        date = stored_as(self.date_field, self.text_field) if self.date_field else None
+        if date:
+            records = with_dates(
+                records, date, on_bad, order=self.date_order, elsewhere=self.shared_orders
+            )
+        names = self.fields.others
         for record in records:
-            if is_csv and names:
-                record = respelt(record, names)
             for name in lacking(record, names, self.text_field):
-                if is_csv:
+                if source.format == Format.csv:  # What one row lacks, they all do.
                     raise InputError(no_such_field(record, name, self.text_field))
                 tally.lacking[name] = tally.lacking.get(name, 0) + 1
+            if date in record.fields and not record.published:
+                tally.undated += 1
             yield record
 
     def fingerprint(self) -> str:
@@ -110,6 +126,7 @@ class Job:
         types, statuses, *others = self.wanted
         options: list[object] = [sorted(types), sorted(statuses), *others]
         options += [self.text_field, self.date_field, self.keep]
+        options += [self.title_field, self.date_order, sorted(self.shared_orders)]
         summary = json.dumps([__version__, version("spacy"), options, files])
         return hashlib.sha256(summary.encode()).hexdigest()
 

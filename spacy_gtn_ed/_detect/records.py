@@ -22,6 +22,7 @@ class InputRecord(NamedTuple):
     where: str  # The file and line, for messages.
     doc: "Doc | None" = None  # From a DocBin.
     published: date | None = None
+    title_length: int = 0  # The text's first characters that are its headline, if a field gave it.
 
     @property
     def text(self) -> str:
@@ -112,6 +113,7 @@ class Tally:
     repeats: int = 0  # Those of them that were merged into an earlier mention.
     skipped: int = 0
     cut_off: int = 0  # Texts that say they were cut short.
+    undated: int = 0  # Records whose date is empty, or a placeholder.
     not_english: int = 0
     first_not_english: str = ""  # Its file and line.
     lacking: dict[str, int] = field(default_factory=dict)  # Records, by the field they lack.
@@ -124,6 +126,7 @@ class Tally:
         self.lacking = dict(Counter(self.lacking) + Counter(other.lacking))
         self.skipped += other.skipped
         self.cut_off += other.cut_off
+        self.undated += other.undated
         self.not_english += other.not_english
         self.first_not_english = self.first_not_english or other.first_not_english
 

@@ -16,9 +16,9 @@ from .._loading import load_detector
 from .._pipe.choosing import matches, named_types
 from .._shipped.catalogue import BUNDLED
 from .._steps.cleaning import CLEAN
-from .reading.fields import field_names, stored_as
+from .reading.fields import Fields, field_names, requiring, stored_as
 from .reading.objects import read_objects
-from .reading.record_dates import with_dates
+from .reading.record_dates import DateOrder, with_dates
 from .records import InputRecord, Result, Wanted
 from .running.runner import Runner
 from .writing.rows import NEWS_ROLES, Table
@@ -35,6 +35,8 @@ def table(
     date_field: str | None = None,
     keep: str | Iterable[str] | None = None,
     merge: bool = False,
+    title_field: str | None = None,
+    date_order: str | None = None,
 ) -> list[dict[str, Any]]:
     """Return a dict for each event: the rows that `gtn-ed detect` writes with the same options.
 
@@ -43,11 +45,15 @@ def table(
     """
     if min_score is not None and not 0 <= min_score <= 1:
         raise InputError(f"min_score must be from 0 to 1, not {min_score}.")
+    if date_order and (date_order not in list(DateOrder) or not date_field):
+        raise InputError("date_order must be dmy, mdy or ymd, and needs date_field.")
     wanted = Wanted(_listed(types), _listed(status), min_score, merge)
     keep = field_names(_listed(keep))
-    records = read_objects(data, text_field, [*keep, *filter(None, [date_field])])
+    fields = Fields(text_field, title_field, date_field, keep)
+    records = requiring(read_objects(data, fields), fields)
     if date_field:
-        records = with_dates(records, stored_as(date_field, text_field))
+        order = DateOrder(date_order) if date_order else None
+        records = with_dates(records, stored_as(date_field, text_field), order=order)
     if not (first := list(islice(records, 1))):
         return []
     records = chain(first, records)
@@ -74,6 +80,12 @@ def _held_events(records: list[InputRecord], wanted: Wanted) -> tuple[Iterable[R
     nlp = spacy.blank("en")
     nlp.add_pipe(CLEAN)
     results = [*chain.from_iterable(Runner(nlp, Wanted(merge=wanted.merge)).run(records))]
+    for result in results if wanted.statuses else ():
+        if result.events and not any(event.status for event in result.events):
+            raise InputError(
+                f"{result.record.where} holds events with no status. Its model gives none, or "
+                "Doc.from_docs lost them. Give the Docs as they were made, or name a model."
+            )
     events = [event for result in results for event in result.events]
     roles = {argument.label for event in events for argument in event.arguments or ()}
     if roles <= set(NEWS_ROLES) and (not events or any(e.arguments is not None for e in events)):

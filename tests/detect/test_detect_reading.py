@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from spacy_gtn_ed._detect.reading import files as reading
 from spacy_gtn_ed._detect.reading.csv_rows import csv_rows
+from spacy_gtn_ed._detect.reading.fields import Fields
 from spacy_gtn_ed._detect.reading.sources import Format, list_sources
 from spacy_gtn_ed._errors import InputError
 
@@ -126,9 +127,9 @@ def test_json_records(read, name, content):
 
 
 def test_a_named_field_becomes_the_text_and_nothing_is_lost(read):
-    [fields] = read("a.jsonl", '{"body": "B", "text": "T"}', text_field="body")
+    [fields] = read("a.jsonl", '{"body": "B", "text": "T"}', fields=Fields("body"))
     assert fields == {"id": "a.jsonl:1", "text": "B", "input_text": "T"}
-    [fields] = read("a.csv", "text,input_text,body\nT,I,B", text_field="body")
+    [fields] = read("a.csv", "text,input_text,body\nT,I,B", fields=Fields("body"))
     assert fields == {"id": "a.csv:2", "text": "B", "input_text": "I", "input_input_text": "T"}
 
 
@@ -136,7 +137,7 @@ def test_a_named_field_becomes_the_text_and_nothing_is_lost(read):
     ("name", "content", "message"),
     [
         ("a.jsonl", '{"text": "A"}\n{"text": "B', "a.jsonl, line 2: the JSON is cut off"),
-        ("a.jsonl", '{"body": "A"}', "line 1: there is no field 'text' among .'body'."),
+        ("a.jsonl", '{"body": "A"}', "line 1: there is no field 'text' among 'body'"),
         ("a.jsonl", '{"text": null}', "should be a string, but is null"),
         ("a.jsonl", "[1]", "should be a JSON object"),
         ("a.jsonl", "[" * 100_000, "Nested too deeply"),

@@ -1,6 +1,7 @@
 import csv
 import re
 import sys
+from datetime import date
 from pathlib import Path
 
 import pyarrow
@@ -9,6 +10,7 @@ import spacy
 from detect_helpers import parse_lines, rule_based, write_lines
 from pyarrow.parquet import ParquetFile, read_table
 from spacy.language import Language
+from spacy.tokens import Doc
 
 import spacy_gtn_ed
 from spacy_gtn_ed._detect.writing import parquet
@@ -197,11 +199,54 @@ def test_an_archive_of_tables_is_redone_for_other_options(detect, tmp_path):
     assert len(read_csv("out/in.csv")) == 3 and "Not from this run's input: 2 files" in result.err
 
 
-class Frame(list):
+class Frame:
+    """What we use of pandas."""
+
     columns = ("text",)
 
+    def __init__(self, rows, index=None):
+        self.rows = list(rows)
+        self.index = index or range(len(self.rows))
+
     def to_dict(self, orient):
-        return {"records": list(self)}[orient]
+        return {"records": self.rows}[orient]
+
+
+class NAType:
+    def __eq__(self, other):
+        raise TypeError("pandas' NA is neither equal nor unequal")
+
+
+def test_a_frames_index_gives_the_ids(nlp):
+    rows = [{"text": RECORDS[1]["text"], "id": own} for own in (NAType(), None, "own")]
+    found = spacy_gtn_ed.table(Frame(rows, [7, "x", 2]), nlp)
+    assert [row["id"] for row in found] == [7, "x", "own"]
+
+
+def test_an_arrow_table_gives_rows(nlp):
+    days = pyarrow.array([None, 1588760000 * 10**9 + 1], pyarrow.timestamp("ns"))
+    frame = pyarrow.table({"text": [None, RECORDS[1]["text"]], "day": days})
+    (row,) = spacy_gtn_ed.table(frame, nlp, date_field="day")
+    assert (row["id"], row["date"]) == (1, "2020-05-08")
+
+
+def test_a_title_and_an_order_of_dates_in_python(nlp):
+    record = {"head": "Police arrest Kay", "text": RECORDS[1]["text"], "day": "20/05/06"}
+    rows = spacy_gtn_ed.table([record], nlp, title_field="head", date_field="day", date_order="ymd")
+    assert [(row["start"], row["date"]) for row in rows] == [(7, None), (31, "2020-05-08")]
+
+
+def test_a_docs_record_may_hold_a_date(nlp):
+    doc = nlp(RECORDS[1]["text"])
+    doc.user_data["record"] = {"day": date(2020, 5, 6)}
+    for model in (None, nlp):
+        assert spacy_gtn_ed.table([doc], model, date_field="day")[0]["date"] == "2020-05-08"
+
+
+def test_docs_that_lost_their_statuses_cannot_be_chosen_by_one(nlp):
+    joined = Doc.from_docs([nlp(record["text"]) for record in RECORDS])
+    with pytest.raises(ValueError, match="no status"):
+        spacy_gtn_ed.table([joined], status="actual")
 
 
 def test_a_frames_empty_cells_are_empty(nlp):
@@ -229,6 +274,10 @@ def test_texts_records_frames_and_docs_give_the_same_rows(nlp):
         (["Calm.", None], {}, "Item 1 is a NoneType"),
         ([{"text": float("nan")}], {}, "Item 0: 'text' should be a string"),
         (Path("news.csv"), {}, "news.csv is a path"),
+        ("news.csv", {}, "news.csv is a path"),
+        ({"text": ["They met.", "He left."]}, {}, "a dict of columns"),
+        (7, {}, "not int"),
+        (RECORDS, {"date_field": "date", "date_order": "uk"}, "dmy, mdy or ymd"),
         (RECORDS, {"keep": "link"}, "Item 0: there is no field 'link'"),
         ([{"text": "", "day": "05/06/2020"}], {"date_field": "day"}, "could be"),
     ],

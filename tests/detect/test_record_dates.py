@@ -5,7 +5,7 @@ import numpy
 import pytest
 
 from spacy_gtn_ed._detect.reading import record_dates
-from spacy_gtn_ed._detect.reading.record_dates import with_dates
+from spacy_gtn_ed._detect.reading.record_dates import DateOrder, with_dates
 from spacy_gtn_ed._detect.records import InputRecord
 from spacy_gtn_ed._errors import InputError
 
@@ -17,15 +17,18 @@ def records(values, text=""):
         yield InputRecord({"id": number, "text": text, "day": value}, f"line {number}")
 
 
-def days(*values, skip=None):
-    return [record.published for record in with_dates(records(values), "day", skip)]
+def days(*values, **options):
+    return [record.published for record in with_dates(records(values), "day", **options)]
 
 
 SPELLINGS = """2020-05-06|2020-05-06T23:30:00-08:00|2020-05-06 00:10:00.123Z|2020/5/6|2020.05.06
 2020-05-06T10:00+01:00[Europe/London]|2020-05-06 10:00:00 +0000 UTC|20200506|20200506103000
 Wed, 06 May 2020 23:00:00 EST|Wed May 06 10:00:00 +0000 2020|May 6, 2020| 6th MAY\xa02020\t
 Wed May 06 2020 10:00:00 GMT+0100 (British Summer Time)|Wednesday, May 6, 2020 at 9:05 p.m. ET
-6-May-20|'2020-05-06|="2020-05-06"|43957|43957,75|1588760000|20200506T103000Z"""
+6-May-20|'2020-05-06|="2020-05-06"|43957|43957,75|1588760000|20200506T103000Z|2020050623
+May 6, 2020 Wednesday, LATE EDITION|Last modified: May. 6th, 2020 / 8:15 AEST|Wed 6 May 2020 21.40
+21.40 May 6 2020|6 mai 2020|Mittwoch, 6. Mai 2020, 10.30 Uhr|6 de mayo de 2020|6 мая 2020 г.
+2020年5月6日|2020. május 6.|06-Mai-20|06MAY2020|2020-May-06|06/May/2020:10:00:00 +0000|2020 05 06"""
 LATE = datetime(2020, 5, 6, 23, tzinfo=timezone(timedelta(hours=-8)))
 OBJECTS = [DAY, LATE, numpy.datetime64("2020-05-06T10:00", "ns"), 43957.5, 20200506.0]
 EPOCHS = [1588760000.5, 1588760000 * 10**3, 1588760000 * 10**6, 1588760000 * 10**9]
@@ -41,8 +44,42 @@ def test_a_missing_date_is_none():
     assert days(*missing, DAY) == [*[None] * len(missing), DAY]
 
 
-def test_a_two_digit_year_does_not_follow_the_clock():
-    assert days("1 May 68", "1 May 69") == [date(2068, 5, 1), date(1969, 5, 1)]
+def test_nothing_is_published_in_the_future():
+    year = date.today().year
+    this, later = (f"1-May-{y % 100:02}" for y in (year, year + 2))
+    assert days(this, later) == [date(year, 5, 1), date(year - 98, 5, 1)]
+    assert days(2019110408) == [date(2019, 11, 4)]  # As Unix time, it is in 2033.
+
+
+@pytest.mark.parametrize(
+    "value", [0, "1970-01-01 00:00:00", "1969-12-31T19:00:00-05:00", "1/1/1900", "9999-12-31"]
+)
+def test_a_placeholder_is_no_date(value):
+    assert days(value, DAY) == [None, DAY]
+
+
+def test_a_year_of_two_digits_may_come_first():
+    with pytest.raises(InputError, match=r"19 April 2023 \(dmy\) or 23 April 2019 \(ymd\)"):
+        days("19/04/23")
+    assert days("19/04/23", order=DateOrder.ymd) == [date(2019, 4, 23)]
+    assert days("19/04/23", order=DateOrder.dmy) == [date(2023, 4, 19)]
+    assert days("19/04/23", "98/12/01") == [date(2019, 4, 23), date(1998, 12, 1)]
+    assert days("19/04/23", "01/12/98") == [date(2023, 4, 19), date(1998, 12, 1)]
+    with pytest.raises(InputError, match="'19/04/23' is no date in the order mdy"):
+        days("19/04/23", order=DateOrder.mdy)
+
+
+@pytest.mark.parametrize("form", ["9.45 {}", "09.45.10 {}", "9:45-{}", "Posted:{}", "{} 9.45.10"])
+def test_a_time_beside_bare_numbers_is_no_part_of_the_date(form):
+    assert days(form.format("06.05.2020"), order=DateOrder.dmy) == [DAY]
+
+
+@pytest.mark.parametrize(
+    "value", ["3 May 2020, updated 6 May 2020", "4-6 May 2020", "6 listopad 2020"]
+)
+def test_a_date_in_doubt_is_not_guessed(value):
+    with pytest.raises(InputError, match="line 1: 'day' is"):
+        days(value)
 
 
 @pytest.mark.parametrize(
@@ -63,7 +100,7 @@ def test_a_rounded_number_is_refused():
 
 
 @pytest.mark.parametrize(
-    "form", ["{}/{}/2020", "{}.{}.20 9:30", "Wed {}-{}-2020", "{}/{}/2020 1 PM"]
+    "form", ["{}/{}/2020", "{}.{}.2020 9:30", "Wed {}-{}-2020", "{}/{}/2020 1 PM"]
 )
 @pytest.mark.parametrize("order", [1, -1])
 def test_any_row_shows_which_number_is_the_day(form, order):
@@ -74,7 +111,7 @@ def test_any_row_shows_which_number_is_the_day(form, order):
 
 def test_an_order_that_no_row_shows_stops_the_run():
     assert days("05/05/2020") == [date(2020, 5, 5)]
-    with pytest.raises(InputError, match="line 2: '06/05/2020' could be 6 May or 5 June"):
+    with pytest.raises(InputError, match=r"line 2: '06/05/2020' could be 6 May .* or 5 June"):
         days("05/05/2020", "06/05/2020", "2020-05-13", "07/05/2020", skip=print)
     with pytest.raises(InputError, match=r"line 3: .*\(line 1\) have day and month in different"):
         days("13/05/2020", "06/05/2020", "05/13/2020", skip=print)

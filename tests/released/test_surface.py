@@ -36,7 +36,7 @@ COMMANDS = {
             "--type": None,
             "--min-score": None,
             "--format": None,
-            "--text-field": "text",
+            "--text-field": None,
             "--skip-bad": False,
             "--status": None,
             "--date-field": None,

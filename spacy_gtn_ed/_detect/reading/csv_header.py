@@ -10,10 +10,14 @@ from ..._io.bad_records import BadRecord
 
 MAX_TITLE_LINES = 20
 NO_DELIMITER = "\0"  # For a table of one column. No text holds it.
+DELIMITERS = ",;\t|"
 
-_DELIMITERS = ",;\t|"
 _MAX_HEADER_LINES = 50  # A name may hold line breaks.
 _NO_NAME = re.compile(r"^\W*\d[\d\W]*$|[.!]$")
+
+
+class NoColumn(BadRecord):
+    """No row names the text's column."""
 
 
 class Header(NamedTuple):
@@ -29,10 +33,10 @@ def find_header(lines: Iterator[str], column: str) -> Header:
     above: list[str] = []
     hint = ""
     while len(above) <= MAX_TITLE_LINES:
-        lines, *copies = tee(lines, 1 + len(_DELIMITERS))
+        lines, *copies = tee(lines, 1 + len(DELIMITERS))
         if (line := next(lines, None)) is None:
             break
-        for delimiter, copy in zip(_DELIMITERS, copies, strict=True):
+        for delimiter, copy in zip(DELIMITERS, copies, strict=True):
             rows = csv.reader(
                 islice(copy, _MAX_HEADER_LINES), delimiter=delimiter, skipinitialspace=True
             )
@@ -46,10 +50,10 @@ def find_header(lines: Iterator[str], column: str) -> Header:
             hint = hint or f", or if line {number} is the header, delete the lines above it"
         above.append(line)
     if not (filled := [line for line in above if line.strip()]):
-        raise BadRecord(f"no column is named {column!r}. The file is empty")
+        raise NoColumn(f"no column is named {column!r}. The file is empty")
     columns = next((cells for cells in map(_widest, filled) if len(cells) > 1), _widest(filled[0]))
     listed = ", ".join(repr(name.strip()[:40]) for name in columns[:40])
-    raise BadRecord(
+    raise NoColumn(
         f"no column is named {column!r}. The columns are {listed}. Name one with --text-field{hint}"
     )
 
@@ -67,8 +71,8 @@ def _is_data(cells: list[str], above: list[str], spaced: bool) -> bool:
 
 
 def _widest(line: str) -> list[str]:
-    splits = (next(csv.reader([line], delimiter=d, skipinitialspace=True)) for d in _DELIMITERS)
-    return max(map(_trimmed, splits), key=len) if line.strip(_DELIMITERS + " \r\n") else []
+    splits = (next(csv.reader([line], delimiter=d, skipinitialspace=True)) for d in DELIMITERS)
+    return max(map(_trimmed, splits), key=len) if line.strip(DELIMITERS + " \r\n") else []
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -1,10 +1,30 @@
-"""The fields of a record that a user names, to keep them or for their date."""
+"""The fields of a record that a user names: by their key, in any letter case, or by a path."""
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
+from ..._errors import InputError
 from ..._io.bad_records import printable
 from ..records import InputRecord
+
+MaybeRecord = TypeVar("MaybeRecord", bound=InputRecord | None)  # None is a pause in a stream.
+
+_MAX_DEPTH = 5  # Of the paths that a message lists.
+
+
+class Fields(NamedTuple):
+    text: str = "text"
+    title: str | None = None
+    date: str | None = None
+    keep: tuple[str, ...] = ()
+
+    @property
+    def others(self) -> list[str]:
+        """All but the text's."""
+        return list(dict.fromkeys(filter(None, [self.title, *self.keep, self.date])))
 
 
 def field_names(given: Iterable[str]) -> tuple[str, ...]:
@@ -18,14 +38,51 @@ def stored_as(name: str, text_field: str) -> str:
     return "text" if name == text_field else "input_text" if name == "text" else name
 
 
-def respelt(record: InputRecord, names: Iterable[str]) -> InputRecord:
-    """A column may be named in any letter case, as the text's is."""
-    fields = record.fields
-    missing = [name for name in names if name not in fields]
-    spellings = {n.casefold(): n for n in missing if n.casefold() not in ("id", "text")}
-    ids = {name: fields["id"] for name in missing if name.casefold() == "id"}
-    renamed = {spellings.get(key.casefold(), key): value for key, value in fields.items()}
-    return record._replace(fields=renamed | ids)
+def key_of(record: dict[Any, Any], name: str) -> Any:
+    if name in record:
+        return name
+    return next((key for key in record if str(key).casefold() == name.casefold()), None)
+
+
+def splits(record: dict[Any, Any], path: str) -> Iterator[tuple[Any, str]]:
+    """Each key that a path may start with, and the rest of it. A key may hold dots itself."""
+    for i, char in enumerate(path):
+        if char == "." and (key := key_of(record, path[:i])) is not None:
+            yield key, path[i + 1 :]
+
+
+def value_at(value: Any, path: str) -> Any:
+    """In a list, a number picks an item and a name that field of each. It may raise LookupError."""
+    if value is None:
+        return None
+    if isinstance(value, list):
+        first, _, rest = path.partition(".")
+        if not first.isdecimal():
+            return [value_at(item, path) for item in value]
+        return value_at(value[int(first)], rest) if rest else value[int(first)]
+    if isinstance(value, dict):
+        if (key := key_of(value, path)) is not None:
+            return value[key]
+        for key, rest in splits(value, path):
+            with suppress(LookupError):
+                return value_at(value[key], rest)
+    raise KeyError(path)
+
+
+def paths_in(record: dict[Any, Any]) -> str:
+    """The names that a user could give, for a message."""
+
+    def paths(value: Any, path: tuple[str, ...]) -> Iterator[str]:
+        value = value[0] if isinstance(value, list) and value else value
+        if isinstance(value, dict) and value and len(path) < _MAX_DEPTH:
+            for key, item in value.items():
+                yield from paths(item, (*path, str(key)))
+        else:
+            yield ".".join(path)
+
+    shortened = reprlib.Repr()
+    shortened.maxstring = 80
+    return ", ".join(map(shortened.repr, islice(paths(record, ()), 60)))
 
 
 def lacking(record: InputRecord, names: Iterable[str], text_field: str) -> list[str]:
@@ -34,5 +91,16 @@ def lacking(record: InputRecord, names: Iterable[str], text_field: str) -> list[
 
 def no_such_field(record: InputRecord, name: str, text_field: str) -> str:
     own = {"text": text_field, "input_text": "input_text" if text_field == "text" else "text"}
-    known = ", ".join(reprlib.repr(own.get(key, key)) for key in list(record.fields)[:40])
+    known = paths_in({own.get(key, key): value for key, value in record.fields.items()})
     return printable(f"{record.where}: there is no field {name!r}. The fields are {known}.")
+
+
+def requiring(records: Iterable[MaybeRecord], fields: Fields) -> Iterator[MaybeRecord]:
+    """Pass the records on. At their end, a named field that none of them had is an error."""
+    names, first = fields.others, None
+    for record in records:
+        if record is not None:
+            names, first = lacking(record, names, fields.text), first or record
+        yield record
+    if first and names:
+        raise InputError(no_such_field(first, names[0], fields.text))

@@ -17,10 +17,15 @@ _PAGE = b'<meta name="generator" content="gtn-ed detect">'
 
 
 def own_outputs(files: list[Path]) -> set[Path]:
-    """Those to leave out of a folder. One that holds nothing else is meant to be read again."""
+    """Those to leave out of a folder. If it holds nothing else, all but pages are read again."""
     verdicts = {file: _is_output(file) for file in files}
     is_mixed = False in verdicts.values()
-    return {f for f in files if (is_mixed and verdicts[f]) or is_same(f, sys.stdout)}
+    ours = {f for f in files if verdicts[f] and (is_mixed or is_own_page(f))}
+    return ours | {f for f in files if is_same(f, sys.stdout)}
+
+
+def is_own_page(file: Path) -> bool:
+    return name_of(file).endswith((".html", ".htm")) and bool(_is_output(file))
 
 
 def _is_output(file: Path) -> bool | None:
@@ -34,7 +39,7 @@ def _is_output(file: Path) -> bool | None:
                 from pyarrow.parquet import read_schema
 
                 return bool(_CSV_HEADER.match(",".join(read_schema(file).names).encode()))
-            case ".html":
+            case ".html" | ".htm":
                 return _PAGE in read_bytes(file, first=20_000)
             case ".spacy":
                 return _holds_records(file)

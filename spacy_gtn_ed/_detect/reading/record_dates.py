@@ -3,39 +3,65 @@
 import pickle
 import reprlib
 from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from enum import StrEnum
 from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING
 
 from ..._io.bad_records import BadRecord
-from ..._io.days import read_day
+from ..._io.days import Readings, read_day
 from ..records import InputRecord
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
+
+class DateOrder(StrEnum):
+    """Of day, month and year, as `Readings` lists them."""
+
+    dmy = "dmy"
+    mdy = "mdy"
+    ymd = "ymd"
+
+
+ANY_ORDER = frozenset(DateOrder)
 MAX_HELD_BYTES = 10_000_000  # More go to a temporary file.
 
 _ADVICE = "Write the dates as 2020-05-06"
 
 
+def fitting(readings: Readings) -> frozenset[DateOrder]:
+    """The orders in which a date can be read. No date fits them all."""
+    return frozenset(_days(readings, ANY_ORDER)) or ANY_ORDER
+
+
 def with_dates(
-    records: Iterable[InputRecord], field: str, skip: Callable[[str], None] | None = None
+    records: Iterable[InputRecord],
+    field: str,
+    skip: Callable[[str], None] | None = None,
+    *,
+    order: DateOrder | None = None,
+    elsewhere: frozenset[DateOrder] = ANY_ORDER,
 ) -> Iterator[InputRecord]:
     """Yield one file's records in their order, each with `published` read from `field`.
 
-    From a date such as 06/05/2020 on, they wait until another shows which number is the day.
+    With no `order`, from a date such as 06/05/2020 on they wait until others show it. If none
+    does, the orders that fit `elsewhere` in the run decide.
     A bad record goes to `skip` as a message, or else raises.
     """
-    shown: InputRecord | None = None  # The first whose date has only one reading.
-    unsure: InputRecord | None = None
-    day_first = False
+    orders = frozenset([order]) if order else ANY_ORDER
+    shown_by = f"the order {order}"
 
     def quoted(record: InputRecord) -> str:
         return reprlib.repr(record.fields.get(field))
 
     def dated(record: InputRecord) -> InputRecord:
-        readings = read_day(record.fields.get(field))
-        return record._replace(published=readings.day_first if day_first else readings.month_first)
+        days = _days(read_day(record.fields.get(field)), orders)
+        if len(set(days.values())) > 1:
+            either = " or ".join(f"{d.day} {d:%B %Y} ({name})" for name, d in days.items())
+            problem = f"{quoted(record)} could be {either}, and no other date shows which"
+            BadRecord(f"{problem}. Say it with --date-order, or date_order=").report(record.where)
+        return record._replace(published=next(iter(days.values()), None))
 
     with _Held() as held:
         for record in records:
@@ -45,24 +71,25 @@ def with_dates(
                 cause = BadRecord(f"{field!r} is {quoted(record)}, {error}. {_ADVICE}")
                 cause.report(record.where, skip, "--skip-bad skips bad records.")
                 continue
-            if readings.count(None) == 1:
-                if shown is None:
-                    shown, unsure, day_first = record, None, readings.month_first is None
-                    yield from map(dated, held.release())
-                elif day_first != (readings.month_first is None):
-                    other = f"{quoted(shown)} ({shown.where})"
-                    mixed = f"{quoted(record)} and {other} have day and month in different orders"
-                    BadRecord(f"{mixed}. {_ADVICE}").report(record.where)
-            elif readings.day_first != readings.month_first and shown is None:
-                unsure = unsure or record
-            if unsure:
+            if not (left := orders & fitting(readings)):
+                mixed = f"{quoted(record)} and {shown_by} have day and month in different orders"
+                problem = f"{quoted(record)} is no date in {shown_by}" if order else mixed
+                BadRecord(f"{problem}. {_ADVICE}").report(record.where)
+            if left != orders:
+                orders, shown_by = left, f"{quoted(record)} ({record.where})"
+            if len(orders) == 1 and held.length:
+                yield from map(dated, held.release())
+            if held.length or len(set(_days(readings, orders).values())) > 1:
                 held.add(record)
             else:
                 yield dated(record)
-    if unsure:
-        either = "{0.day} {0:%B} or {1.day} {1:%B}".format(*read_day(unsure.fields[field]))
-        problem = f"{quoted(unsure)} could be {either}, and no other date shows which"
-        BadRecord(f"{problem}. {_ADVICE}").report(unsure.where)
+        orders = orders & elsewhere or orders
+        yield from map(dated, held.release())
+
+
+def _days(readings: Readings, orders: frozenset[DateOrder]) -> dict[DateOrder, date]:
+    each = zip(DateOrder, readings, strict=True)
+    return {order: day for order, day in each if day and order in orders}
 
 
 class _Held(SpooledTemporaryFile[bytes]):
@@ -83,3 +110,5 @@ class _Held(SpooledTemporaryFile[bytes]):
         self.seek(0)
         for number in range(self.length):
             yield pickle.load(self)._replace(doc=self.docs.pop(number, None))
+        self.length = 0
+        self.seek(0)

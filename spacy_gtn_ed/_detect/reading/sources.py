@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..._errors import InputError
 from ..._io.reading import list_files, name_of
 from ..records import counted
-from .own_output import own_outputs
+from .own_output import is_own_page, own_outputs
 
 STDIN = Path("-")
 
@@ -19,28 +19,40 @@ class Format(StrEnum):
     lines = "lines"
     jsonl = "jsonl"
     csv = "csv"
+    excel = "excel"
+    parquet = "parquet"
     docbin = "docbin"
 
 
-_BY_SUFFIX = {
-    ".txt": Format.text,
+_BY_SUFFIX: dict[str, Format | None] = {
+    ".txt": None,  # Excel saves tables so too.
+    ".html": Format.text,
+    ".htm": Format.text,
     ".jsonl": Format.jsonl,
     ".ndjson": Format.jsonl,
     ".json": Format.jsonl,
     ".csv": Format.csv,
     ".tsv": Format.csv,
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], Format.excel),
+    ".parquet": Format.parquet,
     ".spacy": Format.docbin,
+    ".zip": None,  # Each file in it has its own.
 }
 
 
 class Source(NamedTuple):
     path: Path
     name: str  # For ids and shards: the same from any working directory.
-    format: Format | None  # None leaves it to the first line.
+    format: Format | None  # None leaves it to the first lines.
+    packed_as: str = ""  # Its place in a zip file, if `path` is an unpacked copy.
 
     @property
     def is_stream(self) -> bool:
         return self.path == STDIN or (self.path.exists() and not self.path.is_file())
+
+    @property
+    def is_zip(self) -> bool:
+        return self.path.suffix.lower() == ".zip"
 
     @property
     def is_dangling(self) -> bool:
@@ -48,7 +60,7 @@ class Source(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return "standard input" if self.path == STDIN else str(self.path)
+        return "standard input" if self.path == STDIN else self.packed_as or str(self.path)
 
 
 def list_sources(
@@ -59,6 +71,8 @@ def list_sources(
         if path != STDIN and not path.exists():
             hint = " To give a text itself, pipe it in." if " " in str(path) else ""
             raise InputError(f"There is no file or folder {path}.{hint}")
+        if path.is_file() and is_own_page(path):
+            raise InputError(f"{path} is a page that detect wrote. Give the texts themselves.")
         paths += _in_folder(path, format, note) if path != STDIN and path.is_dir() else [path]
     # Names start below the deepest folder that holds every input.
     named = [Path(os.path.abspath(path)) for path in inputs if path != STDIN]
@@ -75,7 +89,7 @@ def list_sources(
 def _in_folder(folder: Path, format: Format | None, note: Callable[[str], None]) -> list[Path]:
     files = [file for file in list_files(folder) if file.name != "_SUCCESS"]
     # A dangling link with no extension may stand for a whole folder.
-    known = [f for f in files if format or _format_of(f) or not (f.suffix or f.exists())]
+    known = [f for f in files if format or has_known_suffix(f) or not (f.suffix or f.exists())]
     if not known:
         raise InputError(
             f"{folder} holds no file that ends in {', '.join(_BY_SUFFIX)}. "
@@ -87,6 +101,10 @@ def _in_folder(folder: Path, format: Format | None, note: Callable[[str], None])
         first = min(outputs)
         note(f"Left out {counted(len(outputs), 'file')} of detect's own output, such as {first}.")
     return [file for file in known if file not in outputs]
+
+
+def has_known_suffix(path: Path) -> bool:
+    return Path(name_of(path)).suffix in _BY_SUFFIX
 
 
 def _format_of(path: Path) -> Format | None:
