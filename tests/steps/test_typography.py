@@ -10,6 +10,7 @@ import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spacy.tokens import DocBin
 
 import spacy_gtn_ed
 from scripts.markup import read_documents
@@ -101,3 +102,13 @@ def test_cells_and_the_page_hold_visible_text(cli, tmp_path):
     run = cli("detect", source, "-o", tmp_path / "out.html")
     assert "of 1 record was cut short" in run.err
     assert "a tip" not in (tmp_path / "out.html").read_text("utf-8")
+
+
+def test_a_title_field_is_the_headline_on_the_saved_doc(cli, tmp_path):
+    record = {"head": "It was a raid.", "text": "Gunmen attacked a bus."}
+    (source := tmp_path / "in.jsonl").write_text(json.dumps(record))
+    cli("detect", source, "--title-field", "head", "-o", tmp_path / "out.spacy")
+    (doc,) = DocBin().from_disk(tmp_path / "out.spacy").get_docs(spacy.blank("en").vocab)
+    assert [(part.label_, part.text) for part in doc.spans["parts"]] == [
+        ("headline", record["head"])
+    ]

@@ -99,7 +99,7 @@ class Runner:
                 doc.spans.pop(key, None)
                 doc.spans.pop(key + DETAILS, None)
         elif isinstance(self._first, Cleaner):  # Tokens of the text as given would go unused.
-            doc = self._first.stand_in(Cleaned(record.text))
+            doc = self._first.stand_in(Cleaned(record.text, has_title=record.title_length > 0))
         else:
             doc = make_doc(self._nlp, record.text)
         if record.published:
