@@ -11,10 +11,7 @@ def select_gpu(gpu_id: int) -> None:
 
     try:
         spacy.require_gpu(gpu_id)
-    except (
-        ValueError,
-        RuntimeError,
-    ) as error:  # CUDA raises the second for a wrong number.
+    except (ValueError, RuntimeError) as error:  # CUDA raises the second for a wrong number.
         raise InputError(
             f"spaCy cannot use --gpu-id {gpu_id}: {error}. Leave the option out to use the CPU. "
             "An NVIDIA GPU needs the CuPy build for your CUDA version: see "

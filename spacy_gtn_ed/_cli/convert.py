@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
 from .._corpus.convert import Outputs, check, write
 from .._corpus.labels import read_label_map
@@ -20,54 +21,48 @@ from .._loading import is_package, load_pipeline
 
 
 def convert(
-    source: Annotated[
-        Path, typer.Argument(metavar="INPUT", help="An annotated file, folder or zip.")
-    ],
+    source: Annotated[Path, Argument(metavar="INPUT", help="An annotated file, folder or zip.")],
     output: Annotated[
-        Path, typer.Argument(metavar="OUTPUT", help="A .spacy file, or with --split a folder.")
+        Path, Argument(metavar="OUTPUT", help="A .spacy file, or with --split a folder.")
     ],
     format: Annotated[
-        str | None,
-        typer.Option(help=f"One of {', '.join(FORMATS)}. By default, told from the content."),
+        str | None, Option(help=f"One of {', '.join(FORMATS)}. By default, told from the content.")
     ] = None,
     parser: Annotated[
-        str, typer.Option(help="The pipeline that parses the text: a package or a folder.")
+        str, Option(help="The pipeline that parses the text: a package or a folder.")
     ] = "en_core_web_sm",
     split: Annotated[
         str | None,
-        typer.Option(
+        Option(
             help="Write train.spacy, dev.spacy and test.spacy. Takes ratios such as 70/10/20, "
             "a folder of train.txt, dev.txt and test.txt id lists, or a CSV of part and id."
         ),
     ] = None,
-    seed: Annotated[int, typer.Option(help="The seed of a split by ratios.")] = 0,
+    seed: Annotated[int, Option(help="The seed of a split by ratios.")] = 0,
     ids: Annotated[
-        Path | None, typer.Option(help="Keep only the documents that this file lists, one a line.")
+        Path | None, Option(help="Keep only the documents that this file lists, one a line.")
     ] = None,
     labels: Annotated[
-        Path | None,
-        typer.Option(help="A file of the labels to keep, one a line. OLD = NEW renames one."),
+        Path | None, Option(help="A file of the labels to keep, one a line. OLD = NEW renames one.")
     ] = None,
     keep_parse: Annotated[
-        bool, typer.Option("--keep-parse", help="Keep the input's tags and parse (JMEE, DocBin).")
+        bool, Option("--keep-parse", help="Keep the input's tags and parse (JMEE, DocBin).")
     ] = False,
     spans_key: Annotated[
         str | None,
-        typer.Option(
-            help="Where the triggers are: a DocBin's spans key or ents, or doccano's field."
-        ),
+        Option(help="Where the triggers are: a DocBin's spans key or ents, or doccano's field."),
     ] = None,
     utf16: Annotated[
-        bool, typer.Option("--utf16", help="The annotation tool counted UTF-16 units.")
+        bool, Option("--utf16", help="The annotation tool counted UTF-16 units.")
     ] = False,
     skip_bad: Annotated[
-        bool, typer.Option("--skip-bad", help="Skip and list bad records and ids not found.")
+        bool, Option("--skip-bad", help="Skip and list bad records and ids not found.")
     ] = False,
     max_dropped: Annotated[
-        float, typer.Option(min=0, max=100, help="The percentage of triggers that may be dropped.")
+        float, Option(min=0, max=100, help="The percentage of triggers that may be dropped.")
     ] = 5.0,
     allow_empty: Annotated[
-        bool, typer.Option("--allow-empty", help="Write a corpus with no documents or triggers.")
+        bool, Option("--allow-empty", help="Write a corpus with no documents or triggers.")
     ] = False,
 ) -> None:
     """Convert annotated text to a parsed corpus, and report what became of each trigger."""

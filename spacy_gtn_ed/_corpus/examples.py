@@ -66,7 +66,8 @@ def _passages(example: Example, length: int, truncate: int) -> Iterator[Example]
         rows[(head < 0) | (head >= end - start), 0] = 0
         passage = Doc(doc.vocab, words[start:end], spaces[start:end]).from_array(_ATTRS, rows)
         if truncate:  # spaCy starts a sentence at each token whose head was cut off.
-            passage.from_array(["SENT_START"], _one_sentence(len(passage)))
+            only_first: Any = numpy.array([1] + [-1] * (len(passage) - 1))
+            passage.from_array(["SENT_START"], only_first.astype("uint64"))
         reference = passage.copy()
         for key, events in groups.items():
             kept = _within(events, doc[start].idx, doc[start:end].end_char)
@@ -91,7 +92,3 @@ def _bounds(doc: Doc, length: int, truncate: int) -> Iterator[tuple[int, int]]:
             start = end
         end = sentence.end
     yield start, min(end, start + truncate) if truncate else end
-
-
-def _one_sentence(length: int) -> Any:
-    return numpy.array([1] + [-1] * (length - 1)).astype("uint64")

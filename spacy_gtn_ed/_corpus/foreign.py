@@ -52,7 +52,7 @@ _FIELDS = {
 
 
 def binary_kind(file: Path) -> str | None:
-    start = _start(file)
+    start = first_bytes(file)
     if start.startswith(b"PK"):
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
             for name in _OFFICE.keys() & archive.namelist():
@@ -69,7 +69,7 @@ def file_kind(file: Path) -> str | None:
     """Return nothing for what may be JSON or is not UTF-8: the JSON reader knows what is wrong."""
     if kind := binary_kind(file):
         return kind
-    start = _start(file).decode("utf-8-sig", errors="replace").lstrip()
+    start = first_bytes(file).decode("utf-8-sig", errors="replace").lstrip()
     for mark, kind in _TEXT.items():
         if re.match(mark, start, re.DOTALL):
             return kind
@@ -87,8 +87,8 @@ def record_kind(item: dict[str, Any]) -> str | None:
     return next((kind for key, kind in _FIELDS.items() if key in item), None)
 
 
-def _start(file: Path) -> bytes:
+def first_bytes(file: Path, count: int = 4096) -> bytes:
     try:
-        return read_bytes(file, first=4096)
+        return read_bytes(file, first=count)
     except BadRecord:  # The reader reports a damaged gzip file.
         return b""

@@ -22,7 +22,9 @@ def read_sentence(line: str, where: str) -> Sentence:
     """Brackets and bars may stand in the text, unless they look like half a mark."""
     text, events, position = "", [], 0
     for mark in MARK.finditer(line):
-        text += line[position : mark.start()] + " " * _hides_a_space(line, mark.start())
+        text += line[position : mark.start()]
+        if _hides_a_space(line, mark.start()):
+            text += " "
         words, label = mark.groups()
         end = len(text) + len(words)
         events.append(EventMention(len(text), end, label, quoted=words, where=where))

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise, product
 
-from .._events import Mention, Range
+from .._events import M, Mention, Range
 from .fitting import Fit, fit
-from .record import M, Record
+from .record import Record
 from .report import Report, describe
 
 MAX_MENTION_CHARACTERS = 1_000
@@ -19,7 +19,6 @@ _WIDE_CHARACTER = re.compile("[\U00010000-\U0010ffff]")  # Two units in UTF-16, 
 _MISFIT = "its offsets do not fit the text: they cut through words"
 _CRLF_AS_ONE = "CRLF counted as one character"
 _LINE_ENDS = {
-    "": "",
     _CRLF_AS_ONE: r"(?P<uncounted>\r(?=\n))",
     "line ends counted as two characters": r"(?<!\r)\n",
 }
@@ -29,18 +28,24 @@ class Counting:
     """One way in which a tool may have counted a text. Turns its offsets into code points."""
 
     def __init__(self, text: str, *, utf16: bool = False, line_ends: str = "", shift: int = 0):
-        causes = ["UTF-16 units" * utf16, line_ends, f"moved by {shift:+}" * bool(shift)]
-        self.name = ", ".join(filter(None, causes))
+        causes, patterns = [], []
+        if utf16:
+            causes.append("UTF-16 units")
+            patterns.append(_WIDE_CHARACTER.pattern)
+        if line_ends:
+            causes.append(line_ends)
+            patterns.append(_LINE_ENDS[line_ends])
+        if shift:
+            causes.append(f"moved by {shift:+}")
+        self.name = ", ".join(causes)
         self._shift = shift
         # After the tool's offset `_marks[i]`, the text's own offsets are `_gaps[i + 1]` higher.
         self._marks: list[int] = []
         self._gaps = [0]
-        if pattern := "|".join(
-            filter(None, [_WIDE_CHARACTER.pattern * utf16, _LINE_ENDS[line_ends]])
-        ):
-            for match in re.finditer(pattern, text):
+        if patterns:
+            for match in re.finditer("|".join(patterns), text):
                 uncounted = match.lastgroup == "uncounted"
-                self._marks.append(match.start() - self._gaps[-1] + (not uncounted))
+                self._marks.append(match.start() - self._gaps[-1] + (0 if uncounted else 1))
                 self._gaps.append(self._gaps[-1] + (1 if uncounted else -1))
 
     def __call__(self, mention: Mention) -> list[Range]:
@@ -86,7 +91,7 @@ def choose_countings(records: list[Record], *, utf16: bool = False) -> Iterator[
             usual_first = ways[::-1] if record.counted_by_browser else ways
             units, ends = max(usual_first, key=lambda w: (-row[w].count(Fit.NONE), overall[w]))
         units = units and bool(_WIDE_CHARACTER.search(record.text))  # Name only what had an effect.
-        yield Counting(record.text, utf16=units, line_ends=ends * ("\r\n" in record.text))
+        yield Counting(record.text, utf16=units, line_ends=ends if "\r\n" in record.text else "")
 
 
 def check_offsets(record: Record, report: Report, stated: Counting) -> bool:
@@ -135,7 +140,6 @@ def check_offsets(record: Record, report: Report, stated: Counting) -> bool:
         pieces, cause = locate(mention)
         if not pieces:
             report.drop(record, mention, cause)
-            report.arguments["dropped with its trigger"] += len(mention.arguments or ())
             continue
         if cause:
             report.repaired[cause] += 1
@@ -148,7 +152,6 @@ def check_offsets(record: Record, report: Report, stated: Counting) -> bool:
     if record.counted_elsewhere and 2 * len(triggers) < len(record.triggers):
         for mention in triggers:
             report.drop(record, mention, "most offsets of its document do not fit the text")
-            report.arguments["dropped with its trigger"] += len(mention.arguments or ())
         record.triggers = []
         return False
     record.triggers = triggers
@@ -160,13 +163,11 @@ def check_offsets(record: Record, report: Report, stated: Counting) -> bool:
 
 
 def _other_countings(record: Record) -> Iterator[Counting]:
-    units, line_ends = (
-        ((False, True), list(_LINE_ENDS)) if record.counted_elsewhere else ((False,), [""])
-    )
-    for shift in (0, *record.shifts):
-        for utf16 in units:
-            for ends in line_ends:
-                yield Counting(record.text, utf16=utf16, line_ends=ends, shift=shift)
+    ways = [(False, "")]
+    if record.counted_elsewhere:
+        ways = list(product((False, True), ("", *_LINE_ENDS)))
+    for shift, (utf16, ends) in product((0, *record.shifts), ways):
+        yield Counting(record.text, utf16=utf16, line_ends=ends, shift=shift)
 
 
 def _inside(text: str, pieces: list[Range]) -> bool:

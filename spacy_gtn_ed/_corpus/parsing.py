@@ -21,18 +21,16 @@ _BATCH_TOKENS = 5_000  # The parser's memory follows the tokens in a batch, not 
 
 
 def parse(records: Iterable[Record], nlp: Language, *, keep_parse: bool = False) -> Iterator[Doc]:
-    docs = (_tokenize(record, nlp, keep_parse) for record in records)
+    docs = ((_tokenize(record, nlp), record.parse) for record in records)
     for batch in minibatch_by_words(docs, _BATCH_TOKENS, get_length=lambda pair: len(pair[0])):
         parsed = nlp.pipe([doc for doc, _ in batch], batch_size=len(batch))
         for doc, (_, arcs) in zip(parsed, batch, strict=True):
             doc.user_data.clear()
             doc.spans.clear()
-            yield _with_parse(doc, arcs) if arcs else doc
+            yield _with_parse(doc, arcs) if keep_parse and arcs else doc
 
 
-def _tokenize(
-    record: Record, nlp: Language, keep_parse: bool
-) -> tuple[Doc, list[ParsedToken] | None]:
+def _tokenize(record: Record, nlp: Language) -> Doc:
     doc = make_doc(nlp, record.text) if record.tokens is None else _given_tokens(record, nlp)
     if record.segments:
         pending = record.segments[::-1]
@@ -44,7 +42,7 @@ def _tokenize(
                 starts[token.i], one_sentence = 1, pending.pop().one_sentence
         # Setting `token.is_sent_start` would scan the whole Doc for each token.
         doc.from_array([SENT_START], starts.astype("uint64"))
-    return doc, record.parse if keep_parse else None
+    return doc
 
 
 def _given_tokens(record: Record, nlp: Language) -> Doc:

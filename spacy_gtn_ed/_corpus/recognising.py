@@ -8,8 +8,8 @@ from pathlib import Path
 from .._errors import InputError
 from .._io.bad_records import BadRecord, place, printable
 from .._io.json_values import json_values
-from .._io.reading import name_of, read_bytes
-from .foreign import file_kind, record_kind
+from .._io.reading import name_of
+from .foreign import file_kind, first_bytes, record_kind
 from .readers import FILE_READERS, FORMATS, JSON_READERS, conll
 
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"')
@@ -72,11 +72,6 @@ def _problem(file: Path, line: int | None, value: object) -> str:
 
 def json_files(path: Path, files: list[Path]) -> Iterator[Path]:
     for file in files:
-        if file == path or name_of(file).endswith((".json", ".jsonl", ".ndjson")):
+        is_named = file == path or name_of(file).endswith((".json", ".jsonl", ".ndjson"))
+        if is_named or _JSON_START.match(first_bytes(file)):
             yield file
-            continue
-        try:
-            if _JSON_START.match(read_bytes(file, first=4096)):
-                yield file
-        except BadRecord:  # A damaged archive that nothing suggests is part of the corpus.
-            continue

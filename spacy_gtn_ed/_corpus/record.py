@@ -4,12 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from .._events import EventMention, Mention, Range
+from .._events import EventMention, M, Mention, Range
 from .._io.bad_records import BadRecord
-
-M = TypeVar("M", bound=Mention)
 
 NOWHERE: Range = (-1, -1)  # For a mention whose offsets lie outside the text.
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .._events import Mention
+from .._events import EventMention, Mention
 from .._io.bad_records import printable
 from .record import Record
 
@@ -42,8 +42,9 @@ class Report:
     skipped: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def drop(self, record: Record, trigger: Mention, cause: str) -> None:
+    def drop(self, record: Record, trigger: EventMention, cause: str) -> None:
         self.dropped.append(describe(record, trigger, cause))
+        self.arguments["dropped with its trigger"] += len(trigger.arguments or ())
 
     def __str__(self) -> str:
         return "\n".join(map(printable, self._lines()))

@@ -29,12 +29,11 @@ def render(template: str, **values: Any) -> str:
     return environment.get_template(template).render(values)
 
 
-def marked(text: str, marks: Iterable[Mark], start: int = 0, end: int | None = None) -> Markup:
+def marked(text: str, marks: Iterable[Mark], start: int, end: int) -> Markup:
     """Escape `text[start:end]`, and wrap its marked stretches in <mark>.
 
     Marks may cross, which elements cannot: a stretch gets the classes of all that cover it.
     """
-    end = len(text) if end is None else end
     changes: dict[int, Counter[str]] = {start: Counter(), end: Counter()}
     for mark in marks:
         if (left := max(mark.start, start)) < (right := min(mark.end, end)):

@@ -111,8 +111,8 @@ def _arc(arc: Arc, route: Route) -> dict[str, Any]:
         "centre": ((start + end) / 2, top),
         "label": _label(arc),
         "label_width": _label_width(arc),
-        "sign": math.copysign(moved, arc.effect),
-        "strength": min(abs(arc.effect) / _FULL_EFFECT, 1) * moved,
+        "sign": math.copysign(1, arc.effect) if moved else 0,
+        "strength": min(abs(arc.effect) / _FULL_EFFECT, 1) if moved else 0,
         "tip": tip,
     }
 

@@ -92,7 +92,7 @@ def title(event: Event) -> str:
 
 
 def event_tables(event: Event, paths: Sequence[RolePath]) -> list[Figures]:
-    return [event_table(event)] + [path_table(event, paths)] * bool(paths)
+    return [event_table(event), path_table(event, paths)] if paths else [event_table(event)]
 
 
 def event_table(event: Event) -> Figures:

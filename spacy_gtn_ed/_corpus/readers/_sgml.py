@@ -39,7 +39,8 @@ class CleanText:
             # A field that does hold a trigger was annotated after all.
             if is_body or bisect_left(anchors, start) < bisect_left(anchors, self._counted):
                 self._add(stretch, start)
-                self.notes += [] if is_body else ["header fields kept, since they hold a trigger"]
+                if not is_body:
+                    self.notes.append("header fields kept, since they hold a trigger")
         self.text = "".join(self._pieces)
 
     def _add(self, stretch: str, offset: int) -> None:

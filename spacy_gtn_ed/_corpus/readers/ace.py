@@ -7,11 +7,11 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from ..._events import EventMention, Mention
+from ..._events import EventMention, M, Mention
 from ..._io.bad_records import BadRecord, place
 from ..._io.reading import read_text
 from ..offsets import confirms
-from ..record import M, NotLabelled, Record, Unread
+from ..record import NotLabelled, Record, Unread
 from ._pairs import FileGroup, documents_at
 from ._sgml import CleanText, unescape
 from ._status import status_of

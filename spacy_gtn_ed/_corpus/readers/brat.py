@@ -97,9 +97,8 @@ def _annotation(document: FileGroup) -> _Annotation:
             span = EventMention(*ranges[0], match[2], None, match[4], place(file, number), ranges)
             found.spans[match[1]] = span
         elif match := _EVENT.match(line):
-            found.events.append(
-                _Event(match[1], match[2], match[3], match[4].split(), number, file)
-            )
+            name, label, trigger, arguments = match.groups()
+            found.events.append(_Event(name, label, trigger, arguments.split(), number, file))
         elif match := _ATTRIBUTE.match(line):
             found.attributes.setdefault(match[2], []).append((match[1], match[3].strip()))
         elif _IGNORED.match(line):

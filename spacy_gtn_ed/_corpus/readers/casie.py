@@ -1,6 +1,8 @@
 """CASIE (Satyapanich et al., 2020): one JSON object a document, with character offsets."""
 
-from ..._events import EventMention, Mention, Range
+from dataclasses import replace
+
+from ..._events import EventMention
 from ..record import NotLabelled, Record
 from ._fields import Item, get, id_of, optional, optional_list
 
@@ -23,19 +25,14 @@ def read(item: Item) -> Record:
 def _event(event: Item) -> EventMention:
     nugget = get(event, "nugget", dict)
     arguments = tuple(
-        Mention(*_offsets(a), get(get(a, "role", dict), "type", str), quoted=_quoted(a))
+        _mention(a, get(get(a, "role", dict), "type", str))
         for a in optional_list(event, "argument", dict)  # CASIE leaves out an empty list.
     )
     label = ":".join(get(event, key, str).strip() for key in ("type", "subtype"))
     status = (optional(event, "realis", str) or "").strip() or None
-    return EventMention(
-        *_offsets(nugget), label, quoted=_quoted(nugget), status=status, arguments=arguments
-    )
+    return replace(_mention(nugget, label), status=status, arguments=arguments)
 
 
-def _offsets(span: Item) -> Range:
-    return get(span, "startOffset", int), get(span, "endOffset", int)
-
-
-def _quoted(span: Item) -> str | None:
-    return optional(span, "text", str)
+def _mention(span: Item, label: str) -> EventMention:
+    start, end = get(span, "startOffset", int), get(span, "endOffset", int)
+    return EventMention(start, end, label, quoted=optional(span, "text", str))

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from ..._events import EventMention
 from ..._io.bad_records import BadRecord, place
-from ..._io.reading import name_of, read_bytes, read_text
+from ..._io.reading import name_of, read_text
+from ..foreign import first_bytes
 from ..record import Record, Unread, concatenate
 
 _SUFFIXES = (".conll", ".bio", ".iob", ".iob2")
@@ -37,10 +38,7 @@ def matches(path: Path, files: list[Path]) -> bool:
 
 
 def _looks_like_columns(file: Path) -> bool:
-    try:
-        start = read_bytes(file, first=8192).decode("utf-8-sig", errors="replace")
-    except BadRecord:
-        return False
+    start = first_bytes(file, 8192).decode("utf-8-sig", errors="replace")
     return _columns([row for block in _blocks(start) for row in block]) is not None
 
 
@@ -81,9 +79,8 @@ def _columns(rows: list[Row]) -> Columns | None:
     width = Counter(map(len, [c for c in table if c[-1] == "O"] or table)).most_common(1)[0][0]
 
     def tagged(column: int) -> bool:
-        return 2 * sum(len(c) > column and bool(_TAG.fullmatch(c[column])) for c in table) > len(
-            table
-        )
+        tags = [cells for cells in table if len(cells) > column and _TAG.fullmatch(cells[column])]
+        return len(tags) > len(table) / 2
 
     if not (tags := [column for column in islice(range(1, width), 30) if tagged(column)]):
         return None
