@@ -2,6 +2,7 @@
 
 import platform
 import time
+from contextlib import redirect_stderr, redirect_stdout
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,10 +14,11 @@ from spacy.language import Language
 from spacy.training import Example
 
 from spacy_gtn_ed._cli._load import select_gpu
+from spacy_gtn_ed._events import EVENTS, get_events
 from spacy_gtn_ed._io.atomic import atomic_folder
 from spacy_gtn_ed._pipe.component import FACTORY
 from spacy_gtn_ed._pipe.training import train_best
-from spacy_gtn_ed._scoring.scores import score
+from spacy_gtn_ed._scoring.scores import predicted_events, score_events
 
 from . import controls, corpus, peers, saved, systems, whole_events  # noqa: F401
 
@@ -90,6 +92,12 @@ def run(system: str, seed: int, name: str, folder: Path, gpu_id: int) -> dict[st
     return result | versions | {"device": "gpu" if gpu_id >= 0 else platform.machine()}
 
 
+def score(predicted: list, gold: list, *, spans_key: str = EVENTS) -> dict[str, Any]:
+    """Score predicted Docs as `gtn-ed evaluate` does. The tokens may differ, but not the texts."""
+    found = predicted_events(predicted, gold, spans_key)
+    return score_events(found, [get_events(doc) for doc in gold])
+
+
 def choose_threshold(nlp: Language, dev: list[Example]) -> tuple[float, float]:
     """Set the best threshold, and return it with its F1. The encoder reads dev only once."""
     detector: Any = nlp.get_pipe(FACTORY)
@@ -107,8 +115,10 @@ def choose_threshold(nlp: Language, dev: list[Example]) -> tuple[float, float]:
 
 def _train(config: Any, folder: Path, gpu_id: int) -> Language:
     with TemporaryDirectory() as checkpoints, (folder / "benchmark.log").open("a") as log:
-        train = train_best if FACTORY in config["components"] else peers.train_best
-        return train(config, Path(checkpoints), gpu_id=gpu_id, log=log)
+        if FACTORY not in config["components"]:
+            return peers.train_best(config, Path(checkpoints), gpu_id=gpu_id, log=log)
+        with redirect_stdout(log), redirect_stderr(log):
+            return train_best(config, Path(checkpoints), gpu_id=gpu_id)
 
 
 def vectors_of(folder: Path) -> Path:

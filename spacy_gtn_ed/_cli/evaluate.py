@@ -52,7 +52,7 @@ def evaluate(
     from .._display.terminal import say
     from .._scoring.error_page import error_page
     from .._scoring.predicting import Start, find_events
-    from .._scoring.scores import detail_difference, difference, score_events
+    from .._scoring.scores import DETAIL_MEASURES, TASKS, difference, score_events
     from .._scoring.tables import print_scores
 
     docs = read_gold(corpus)
@@ -76,10 +76,10 @@ def evaluate(
     if compare is not None:
         a, b = found
         report["compared"] = {"pipeline": compare, **scores[1]}
-        report["difference"] = difference(a.end_to_end, b.end_to_end, gold)
+        report["difference"] = difference(a.end_to_end, b.end_to_end, gold, TASKS)
         report["detail_difference"] = {
-            "end_to_end": detail_difference(a.end_to_end, b.end_to_end, gold),
-            "gold_triggers": detail_difference(a.gold_triggers, b.gold_triggers, gold),
+            "end_to_end": difference(a.end_to_end, b.end_to_end, gold, DETAIL_MEASURES),
+            "gold_triggers": difference(a.gold_triggers, b.gold_triggers, gold, DETAIL_MEASURES),
         }
 
     # A closed pipe must not cost the files, nor a full disk the table.

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+from typer import Argument, Option
 
 from .._errors import InputError
 from .._internals import parse_overrides
@@ -19,57 +21,50 @@ from .._loading import load_pipeline
 from .._shipped.catalogue import BUNDLED
 from ._load import select_gpu
 
-if TYPE_CHECKING:
-    from .._corpus.store import Origin
-
 ACCEPT_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 def train(
     context: typer.Context,
-    train_path: Annotated[Path, typer.Argument(metavar="TRAIN.spacy", show_default=False)],
-    dev_path: Annotated[Path, typer.Argument(metavar="DEV.spacy", show_default=False)],
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="The pipeline's folder.")],
+    train_path: Annotated[Path, Argument(metavar="TRAIN.spacy", show_default=False)],
+    dev_path: Annotated[Path, Argument(metavar="DEV.spacy", show_default=False)],
+    out: Annotated[Path, Argument(metavar="OUT", help="The pipeline's folder.")],
     config: Annotated[
         str | None,
-        typer.Option(help="A config file, or a name such as default, transformer or paper-model1."),
+        Option(help="A config file, or a name such as default, transformer or paper-model1."),
     ] = None,
     transformer: Annotated[
-        str | None, typer.Option(help="Fine-tune this Hugging Face encoder: a name or a folder.")
+        str | None, Option(help="Fine-tune this Hugging Face encoder: a name or a folder.")
     ] = None,
     bfloat16: Annotated[
-        bool, typer.Option("--bfloat16", help="Run the transformer in bfloat16, on CPU or GPU.")
+        bool, Option("--bfloat16", help="Run the transformer in bfloat16, on CPU or GPU.")
     ] = False,
     vectors: Annotated[
-        str | None,
-        typer.Option(help="Copy word vectors from this pipeline, such as en_core_web_lg."),
+        str | None, Option(help="Copy word vectors from this pipeline, such as en_core_web_lg.")
     ] = None,
     from_bundled: Annotated[
-        bool, typer.Option("--from-bundled", help="Fine-tune the bundled model; types may be new.")
+        bool, Option("--from-bundled", help="Fine-tune the bundled model; types may be new.")
     ] = False,
     triggers_only: Annotated[
-        bool, typer.Option("--triggers-only", help="Learn no arguments and no status.")
+        bool, Option("--triggers-only", help="Learn no arguments and no status.")
     ] = False,
     gold_entities: Annotated[
-        bool, typer.Option("--gold-entities", help="Train on the corpus's gold entities.")
+        bool, Option("--gold-entities", help="Train on the corpus's gold entities.")
     ] = False,
     parser: Annotated[
-        str | None,
-        typer.Option(help="Where the corpus's parser is now, if it has moved."),
+        str | None, Option(help="Where the corpus's parser is now, if it has moved.")
     ] = None,
-    gpu_id: Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")] = -1,
+    gpu_id: Annotated[int, Option(help="The GPU to use, or -1 for the CPU.")] = -1,
     checkpoints: Annotated[
         Path | None,
-        typer.Option(help="Keep the run's state in this folder, and go on from it if it is there."),
+        Option(help="Keep the run's state in this folder, and go on from it if it is there."),
     ] = None,
 ) -> None:
     """Train a detector, and save it behind the corpus's parser as one pipeline.
 
     Other options override the config, as in `spacy train`: --training.max_steps 2000
     """
-    from tempfile import TemporaryDirectory
-
-    from .._inspect.trust import doubts_about_dev, survival
+    from .._inspect.run_notes import doubts_about_dev, mismatches, shared_origin, survival
     from .._layers.vectors import PIPELINE
     from .._pipe import training
 
@@ -80,7 +75,7 @@ def train(
     require_only_a_pipeline(out)
     if checkpoints:
         _check_checkpoints(checkpoints, out)
-    origin = _shared_origin(train_path, dev_path)
+    origin = shared_origin(train_path, dev_path)
     if not (parser := parser or (origin.parser if origin else None)):
         raise InputError(
             f"{train_path} does not say which parser made it. Pass it through `gtn-ed convert`, "
@@ -108,7 +103,8 @@ def train(
         settings["components"][name]["argument_model"] = None
     if from_bundled:
         settings["initialize"]["components"].setdefault(name, {})["from_bundled"] = True
-    _note_mismatches(origin, parser, nlp.meta["version"], gold_entities)
+    for note in mismatches(origin, parser, nlp.meta["version"], gold_entities):
+        typer.echo(f"Note: the detector learns from {note}. That may cost accuracy.", err=True)
     for doubt in doubts_about_dev(train_path, dev_path):
         typer.echo(f"Warning: {doubt}", err=True)
     with (
@@ -191,37 +187,3 @@ def _check_checkpoints(folder: Path, out: Path) -> None:
         raise InputError(f"{out} is replaced at the end. Put --checkpoints outside it.")
     if (folder / "best").exists() and not (folder / "last.safetensors").exists():
         raise InputError(f"{folder / 'best'} would be replaced. Give --checkpoints a new folder.")
-
-
-def _shared_origin(*corpora: Path) -> "Origin | None":
-    from spacy.vocab import Vocab
-
-    from .._corpus.store import get_origin, read_docs
-
-    origins = []
-    for path in corpora:
-        if (first := next(read_docs(path, Vocab()), None)) is None:
-            raise InputError(f"{path} holds no documents.")
-        origins.append(get_origin(first))
-    parsers = sorted({origin.parser for origin in origins if origin})
-    if len(parsers) > 1:
-        raise InputError(
-            f"The corpora were parsed by {' and '.join(parsers)}. Convert both with one --parser."
-        )
-    return origins[0]
-
-
-def _note_mismatches(
-    origin: "Origin | None", parser: str, version: str, gold_entities: bool
-) -> None:
-    """Say where raw text will reach the detector in another form than its training data did."""
-    notes = []
-    if origin and (Path(origin.parser).name, origin.parser_version) != (Path(parser).name, version):
-        used = f"{origin.parser} {origin.parser_version}"
-        notes.append(f"the parse of {used}, and raw text will get that of {parser} {version}")
-    if origin and origin.given_parse:
-        notes.append("the input file's own parse, and raw text will get the parser's")
-    if gold_entities:
-        notes.append("gold entities, and raw text will get the parser's")
-    for note in notes:
-        typer.echo(f"Note: the detector learns from {note}. That may cost accuracy.", err=True)

@@ -12,9 +12,10 @@ from spacy.tokens import Doc
 from .._corpus.store import GOLD_ENTITIES, document_name, get_origin, read_gold
 from .._events import EVENTS, get_events
 from .._pipe.arguments import lost_arguments
-from .._pipe.targets import sort_out
+from .._pipe.targets import MAX_TRIGGER_LENGTH, sort_out
 
 RARE = 20
+TOO_LONG = MAX_TRIGGER_LENGTH + 1  # Triggers of this many tokens or more are counted together.
 # Shorter sentences, such as "Thank you.", recur by chance.
 SENTENCE_WORDS = 6
 # Each kind of label, and what bears it.
@@ -69,7 +70,7 @@ def _add(split: Split, doc: Doc, name: str) -> None:
     split.labels["Types"].update(span.label_ for span in triggers)
     split.labels["Roles"].update(roles)
     split.labels["Statuses"].update(statuses)
-    split.lengths.update(len(span) for span in triggers)
+    split.lengths.update(min(len(span), TOO_LONG) for span in triggers)
     if origin := get_origin(doc):
         parser = f"{origin.parser} {origin.parser_version}"
         split.parsers.add("the input file" if origin.given_parse else parser)
@@ -133,23 +134,16 @@ def _label_problems(kind: str, train: Split, others: Sequence[Split]) -> Iterato
 
 
 def leaks(first: Split, second: Split) -> Iterator[Problem]:
-    documents = [
-        f"{name} = {first.documents[text][0]}"
-        for text, names in second.documents.items()
-        if text in first.documents
-        for name in names
-    ]
+    where = f"of {second.name} that are also in {first.name}"
+    documents, reported = [], set()
+    for text, names in second.documents.items():
+        if text in first.documents:
+            documents += [f"{name} = {first.documents[text][0]}" for name in names]
+            reported.update(names)
     if documents:
         share = _share(len(documents), second.counts["documents"])
-        yield Problem(
-            f"Documents of {second.name} that are also in {first.name}: {share}", documents
-        )
+        yield Problem(f"Documents {where}: {share}", documents)
     # The sentences of a repeated document have been reported with it.
-    reported = {
-        name
-        for text in second.documents.keys() & first.documents
-        for name in second.documents[text]
-    }
     sentences = [
         f"{name} and {first.sentences[text][0]}: {_quoted(text)}"
         for text, names in second.sentences.items()
@@ -158,12 +152,9 @@ def leaks(first: Split, second: Split) -> Iterator[Problem]:
         if name not in reported
     ]
     if sentences:
+        noun = "Other sentences" if documents else "Sentences"
         share = _share(len(sentences), second.counts["sentences"])
-        yield Problem(
-            f"{'Other sentences' if documents else 'Sentences'} of {second.name} "
-            f"that are also in {first.name}: {share}",
-            sentences,
-        )
+        yield Problem(f"{noun} {where}: {share}", sentences)
 
 
 def _normalized(text: str) -> str:

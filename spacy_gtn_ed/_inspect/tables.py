@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .._display.terminal import print_table, say
-from .._pipe.targets import MAX_TRIGGER_LENGTH
-from .problems import Split, problems
+from .problems import TOO_LONG, Split, problems
 
 _EXAMPLES = 3
 _COUNTS = {
@@ -38,8 +37,12 @@ def print_inspection(splits: Sequence[Split], *, list_all: bool) -> None:
             print_table(
                 (title, *names), [(t, *(s.labels[kind][t] for s in splits)) for t in ordered]
             )
-    if total["triggers"]:
-        print_table(("Trigger length in tokens", *names), _length_rows(splits))
+    if lengths := sorted({length for split in splits for length in split.lengths}):
+        rows = [
+            (f"{n} or more" if n == TOO_LONG else n, *(s.lengths[n] for s in splits))
+            for n in lengths
+        ]
+        print_table(("Trigger length in tokens", *names), rows)
 
     found = list(problems(splits))
     for summary, examples in found:
@@ -53,12 +56,3 @@ def print_inspection(splits: Sequence[Split], *, list_all: bool) -> None:
     if not found:
         say()
         say("No problems found.", "green")
-
-
-def _length_rows(splits: Sequence[Split]) -> list[tuple[object, ...]]:
-    over = MAX_TRIGGER_LENGTH + 1
-    rows: dict[int, list[int]] = {}
-    for column, split in enumerate(splits):
-        for length, count in split.lengths.items():
-            rows.setdefault(min(length, over), [0] * len(splits))[column] += count
-    return [(f"{n} or more" if n == over else n, *rows[n]) for n in sorted(rows)]

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from threading import Event
 from time import monotonic
-from typing import IO, Any
+from typing import Any
 
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
@@ -21,9 +21,7 @@ from .resuming import RunState
 _SAVE_EVERY = 120  # Seconds.
 
 
-def run(
-    nlp: Language, best: Path, stop: Event, stdout: IO, stderr: IO, last: Path | None = None
-) -> None:
+def run(nlp: Language, best: Path, stop: Event, last: Path | None) -> None:
     """Train until the config or `stop` says so, and leave the best checkpoint on dev in `best`.
 
     With `last`, keep the run's state in that file, and go on from what it already holds.
@@ -48,7 +46,7 @@ def run(
     state = RunState(nlp, optimizer, last)
     done, scores = state.restore()
     if done:
-        print(f"Going on from step {done}.", file=stdout)
+        print(f"Going on from step {done}.")
     batches = loop.create_train_batches(nlp, train, settings["batcher"], settings["max_epochs"])
     dropout, before = settings["dropout"], settings["before_update"]
     steps = loop.train_while_improving(
@@ -81,18 +79,18 @@ def run(
     if done and is_over(done - 1):
         return
     shown = (name for name, weight in settings["score_weights"].items() if weight is not None)
-    print(f"Dev scores, in the order of their columns: {', '.join(shown)}", file=stdout)
+    print(f"Dev scores, in the order of their columns: {', '.join(shown)}")
     with nlp.select_pipes(disable=frozen):
-        log_step, close_log = settings["logger"](nlp, stdout, stderr)
+        log_step, close_log = settings["logger"](nlp, sys.stdout, sys.stderr)
     saved_at, info = monotonic(), None
     try:
         for step, (_, info, _) in enumerate(steps, done):
             info["step"], info["checkpoints"] = step, scores
-            if is_scored := not step % settings["eval_frequency"]:
+            if is_scored := step % settings["eval_frequency"] == 0:
                 score(info)
             if stop.is_set():
                 with suppress(OSError):  # Ctrl-C also ends a `tee` that reads the log.
-                    print("Stopping, and saving the best checkpoint.", file=stderr)
+                    print("Stopping, and saving the best checkpoint.", file=sys.stderr)
                 break
             log_step(info if is_scored else None)
             if is_scored:

@@ -10,7 +10,6 @@ from statistics import mean
 from typing import Any
 
 from spacy.scorer import PRFScore
-from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import registry
 
@@ -29,7 +28,9 @@ MEASURES = {
 # What chooses the best checkpoint. A score is None, and so 0, where the corpus has no such labels.
 WEIGHTS = {"f": 1.0, "p": 0.0, "r": 0.0, "ac_plus_f": 1.0, "status_f": 0.25}
 
-Keys = set[tuple[Any, ...]]  # The label comes last.
+Keys = set[tuple[Any, ...]]  # What must match for a prediction to be right. The label comes last.
+Named = dict[str, tuple[Keys, Keys]]  # A document's predicted and gold keys, by measure or label.
+Pairs = Sequence[tuple[Events, Events]]  # Each document's predicted and gold events.
 
 
 @registry.scorers("spacy-gtn-ed.trigger_scorer.v1")
@@ -40,24 +41,18 @@ def make_trigger_scorer() -> Callable[..., dict[str, Any]]:
 def score_triggers(
     examples: Iterable[Example], *, spans_key: str, labels: Collection[str] = (), **_: Any
 ) -> dict[str, Any]:
-    typed, untyped = PRFScore(), PRFScore()
-    per_type: dict[str, PRFScore] = defaultdict(PRFScore)
-    examples, annotated = list(examples), False
-    for example in examples:
-        annotated |= spans_key in example.reference.spans
-        gold = _keys(example.reference, gold_spans(example.reference, spans_key, labels))
-        found = _keys(example.predicted, list(example.predicted.spans.get(spans_key, ())))
-        typed.score_set(found, gold)
-        untyped.score_set({key[:2] for key in found}, {key[:2] for key in gold})
-        _score_by_label(per_type, found, gold)
-    scores: dict[str, Any] = {
-        **typed.to_dict(),
-        **{f"id_{name}": value for name, value in untyped.to_dict().items()},
-        "per_type": {label: per_type[label].to_dict() for label in sorted(per_type)},
+    pairs, annotated = [], False
+    for eg in examples:
+        gold_spans(eg.reference, spans_key, labels)  # It refuses triggers under another key.
+        annotated |= spans_key in eg.reference.spans
+        pairs.append((solid_events(eg.predicted, spans_key), solid_events(eg.reference, spans_key)))
+    tasks, types = map(_totals, trigger_keys(pairs))
+    scores = {
+        **tasks["classification"].to_dict(),
+        **{f"id_{name}": value for name, value in tasks["identification"].to_dict().items()},
+        "per_type": _table(types),
+        **_score_details(pairs),
     }
-    scores |= score_details(
-        [tuple(solid_events(doc, spans_key) for doc in (eg.x, eg.y)) for eg in examples]
-    )
     return {f"spans_{spans_key}_{k}": value if annotated else None for k, value in scores.items()}
 
 
@@ -77,35 +72,57 @@ def score_with_gold_triggers(
         )
         for eg, found in zip(examples, predict(docs, given), strict=True)
     ]
-    return {f"spans_{key}_gold_{name}": value for name, value in score_details(pairs).items()}
+    return {f"spans_{key}_gold_{name}": value for name, value in _score_details(pairs).items()}
 
 
-def score_details(pairs: Sequence[tuple[Events, ...]]) -> dict[str, Any]:
-    """Score each document's predicted events against its gold ones. None where none is labelled."""
-    totals = {measure: PRFScore() for measure in MEASURES}
-    roles: dict[str, PRFScore] = defaultdict(PRFScore)
-    statuses: dict[str, PRFScore] = defaultdict(PRFScore)
-    for found, gold in pairs if comparable(pairs, "arguments") else ():
-        keys = argument_keys(found, gold)
-        for measure in MEASURES:
-            totals[measure].score_set(*keys[measure])
-        _score_by_label(roles, *keys["ac"])
-    for found, gold in pairs:
-        _score_by_label(statuses, *status_keys(found, gold))
+def _score_details(pairs: Pairs) -> dict[str, Any]:
+    """Score the arguments and statuses. A score is None where none is labelled."""
+    measures, roles, statuses = map(_totals, detail_keys(pairs))
     scores: dict[str, Any] = {
         f"{measure}_{name}": value if roles else None
-        for measure, total in totals.items()
-        for name, value in total.to_dict().items()
+        for measure in MEASURES
+        for name, value in measures[measure].to_dict().items()
     }
     macro_f = mean(score.fscore for score in statuses.values()) if statuses else 0.0
     return scores | {
-        "per_role": {role: roles[role].to_dict() for role in sorted(roles)} or None,
-        "status_f": macro_f if comparable(pairs, "status") else None,
-        "per_status": {name: statuses[name].to_dict() for name in sorted(statuses)} or None,
+        "per_role": _table(roles) or None,
+        "status_f": macro_f if _comparable(pairs, "status") else None,
+        "per_status": _table(statuses) or None,
     }
 
 
-def comparable(pairs: Sequence[tuple[Events, ...]], part: str) -> bool:
+def _totals(documents: list[Named]) -> dict[str, PRFScore]:
+    totals: dict[str, PRFScore] = defaultdict(PRFScore)
+    for named in documents:
+        for name, (found, gold) in named.items():
+            totals[name].score_set(found, gold)
+    return totals
+
+
+def _table(totals: dict[str, PRFScore]) -> dict[str, Any]:
+    return {label: totals[label].to_dict() for label in sorted(totals)}
+
+
+def trigger_keys(pairs: Pairs) -> tuple[list[Named], list[Named]]:
+    """Each document's triggers by task, and by type. `gtn-ed evaluate` counts the same keys."""
+    tasks: list[Named] = [
+        {
+            "identification": ({e.pieces for e in found}, {e.pieces for e in gold}),
+            "classification": ({(e, e.label) for e in found}, {(e, e.label) for e in gold}),
+        }
+        for found, gold in pairs
+    ]
+    return tasks, [_by_label(*keys["classification"]) for keys in tasks]
+
+
+def detail_keys(pairs: Pairs) -> tuple[list[Named], list[Named], list[Named]]:
+    """Each document's arguments by measure and by role, and its statuses by name."""
+    measures = [_argument_keys(*pair) for pair in pairs] if _comparable(pairs, "arguments") else []
+    roles = [_by_label(*keys["ac"]) for keys in measures]
+    return measures, roles, [_status_keys(*pair) for pair in pairs]
+
+
+def _comparable(pairs: Pairs, part: str) -> bool:
     """Whether the gold events have the part, and the predicted ones do not lack it.
 
     Finding nothing must score 0: `spacy train` drops for good the weight of a score that is None.
@@ -115,7 +132,7 @@ def comparable(pairs: Sequence[tuple[Events, ...]], part: str) -> bool:
     return not lacks and any(getattr(event, part) for _, gold in pairs for event in gold)
 
 
-def argument_keys(found: Events, gold: Events) -> dict[str, tuple[Keys, Keys]]:
+def _argument_keys(found: Events, gold: Events) -> Named:
     """For each measure, the predicted and the gold arguments of one document.
 
     Where the gold arguments were never labelled, predicted ones are neither right nor wrong.
@@ -129,7 +146,7 @@ def argument_keys(found: Events, gold: Events) -> dict[str, tuple[Keys, Keys]]:
 
     def keys(events: Events, trigger: bool, role: bool) -> Keys:
         return {
-            ((e.start, e.end) * trigger, e.label, a.start, a.end, a.label * role)
+            (e.pieces if trigger else None, e.label, a.start, a.end, a.label if role else None)
             for e in events
             for a in e.arguments or ()
         }
@@ -137,26 +154,16 @@ def argument_keys(found: Events, gold: Events) -> dict[str, tuple[Keys, Keys]]:
     return {measure: (keys(found, *way), keys(gold, *way)) for measure, way in MEASURES.items()}
 
 
-def status_keys(found: Events, gold: Events) -> tuple[Keys, Keys]:
+def _status_keys(found: Events, gold: Events) -> Named:
     """The predicted and the gold statuses of the triggers that are right, and have both."""
     given, wanted = ({e: e.status for e in events if e.status} for events in (found, gold))
     both = given.keys() & wanted.keys()
-    return {(e, given[e]) for e in both}, {(e, wanted[e]) for e in both}
+    return _by_label({(e, given[e]) for e in both}, {(e, wanted[e]) for e in both})
 
 
-def by_label(found: Keys, gold: Keys) -> dict[str, tuple[Keys, Keys]]:
-    parts: dict[str, tuple[Keys, Keys]] = defaultdict(lambda: (set(), set()))
+def _by_label(found: Keys, gold: Keys) -> Named:
+    parts: Named = defaultdict(lambda: (set(), set()))
     for side, keys in enumerate((found, gold)):
         for key in keys:
             parts[key[-1]][side].add(key)
     return parts
-
-
-def _score_by_label(scores: dict[str, PRFScore], found: Keys, gold: Keys) -> None:
-    for label, keys in by_label(found, gold).items():
-        scores[label].score_set(*keys)
-
-
-def _keys(doc: Doc, spans: list[Span]) -> Keys:
-    offsets = solid_offsets(doc).tolist() if spans else []
-    return {(offsets[span.start], offsets[span.end], span.label_) for span in spans}

@@ -1,12 +1,11 @@
 """spaCy's training of the detector alone, and its assembly behind the corpus's parser."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import as_file, files
+from importlib.resources import files
 from pathlib import Path
 from threading import Event
-from typing import IO, Any
+from typing import Any
 
 import spacy
 from spacy.language import Language
@@ -41,11 +40,11 @@ def load_config(name: str, overrides: dict[str, Any], models: dict | None = None
     )
     if name not in names and not Path(name).is_file():
         raise InputError(f"There is no config {name}. Give a file, or one of: {', '.join(names)}.")
-    with as_file(shipped / f"{name}.cfg" if name in names else Path(name)) as path:
-        try:
-            text = path.read_text(encoding="utf-8-sig")
-        except UnicodeError as error:
-            raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
+    path = shipped / f"{name}.cfg" if name in names else Path(name)
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeError as error:
+        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
     # With spaCy's defaults filled in, any of its settings can be overridden.
     config = Config(Language.default_config).merge(Config().from_str(text, interpolate=False))
     if models:
@@ -74,14 +73,12 @@ def train_best(
     folder: Path,
     *,
     gpu_id: int = -1,
-    log: IO | None = None,
     stop: Event | None = None,
     resumable: bool = False,
 ) -> Language:
     """Train, with a checkpoint in `folder`, and return the one that did best on dev."""
-    best, streams = folder / "best", (log or sys.stdout, log or sys.stderr)
-    last = folder / "last.safetensors" if resumable else None
-    loop.run(_initialize(config, gpu_id), best, stop or Event(), *streams, last)
+    best, last = folder / "best", folder / "last.safetensors"
+    loop.run(_initialize(config, gpu_id), best, stop or Event(), last if resumable else None)
     return_freed_memory()
     return spacy.load(best)
 

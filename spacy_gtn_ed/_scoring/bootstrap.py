@@ -1,11 +1,11 @@
 """Precision, recall and F1 of any sets of keys, with bootstrap intervals over documents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from .._pipe.scorer import Keys
+from .._pipe.scorer import Named
 
 RESAMPLES = 1000
 
@@ -13,7 +13,7 @@ RESAMPLES = 1000
 Counts = dict[str, np.ndarray]
 
 
-def count(documents: Iterable[Mapping[str, tuple[Keys, Keys]]]) -> Counts:
+def count(documents: Iterable[Named]) -> Counts:
     """Each document has predicted and gold keys under some names."""
     row_of: dict[str, int] = {}
     entries = []  # Sparse, since a table of documents by types can be far larger than the corpus.
@@ -22,7 +22,8 @@ def count(documents: Iterable[Mapping[str, tuple[Keys, Keys]]]) -> Counts:
         for name, (found, gold) in named.items():
             first = 3 * row_of.setdefault(name, len(row_of))
             for cell, keys in enumerate((found & gold, found, gold), first):
-                entries += [(n - 1, cell, len(keys))] if keys else []
+                if keys:
+                    entries.append((n - 1, cell, len(keys)))
     docs, cells, counts = np.array(entries, dtype=np.int64).reshape(-1, 3).T
 
     def total(copies: np.ndarray) -> np.ndarray:

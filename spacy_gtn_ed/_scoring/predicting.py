@@ -54,9 +54,9 @@ def find_events(
     try:
         with progress_bar() as bar:
             docs = predict(nlp, gold, source, spans_key)
-            shown = bar.track(
-                twice(docs) if detector else docs, len(gold), description="Predicting"
-            )
+            if detector:
+                docs = twice(docs)
+            shown = bar.track(docs, len(gold), description="Predicting")
             return Findings(predicted_events(shown, gold, spans_key), given or None)
     except ValueError as error:  # spaCy's, too: an untrained component, or a text too long for it.
         raise InputError(f"Cannot evaluate {name}. {error}") from error
@@ -75,9 +75,7 @@ def _with_gold_triggers(detector: Any, docs: list[Doc], gold: Sequence[Events]) 
     ]
 
 
-def predict(
-    nlp: Language, gold: Sequence[Doc], source: Start = "raw_text", spans_key: str = EVENTS
-) -> Iterator[Doc]:
+def predict(nlp: Language, gold: Sequence[Doc], source: Start, spans_key: str) -> Iterator[Doc]:
     """Yield a new Doc for each gold one."""
     if source == "raw_text":
         running = nlp.pipe_names
@@ -101,9 +99,11 @@ def _batch_size(nlp: Language, gold: Sequence[Doc]) -> int:
 def _detail_pipe(nlp: Language, spans_key: str, gold: Events) -> EventDetector | None:
     """The last detector that writes the key, if it has roles or statuses as the corpus does."""
     ours = [p for _, p in nlp.pipeline if isinstance(p, EventDetector) and p.key == spans_key]
-    for last in ours[-1:]:
-        if any((e.arguments and last.roles) or (e.status and last.statuses) for e in gold):
-            return last
+    if not ours:
+        return None
+    last = ours[-1]
+    if any((e.arguments and last.roles) or (e.status and last.statuses) for e in gold):
+        return last
     return None
 
 

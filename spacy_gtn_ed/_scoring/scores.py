@@ -1,7 +1,7 @@
 """The scores of triggers, arguments and status, as `evaluate --json` saves them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import starmap, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,24 +9,13 @@ from spacy.tokens import Doc
 
 from .._corpus.store import document_name
 from .._errors import InputError
-from .._events import DETAILS, EVENTS, Events, distinct, get_events
-from .._pipe.scorer import MEASURES, Keys, argument_keys, by_label, comparable, status_keys
+from .._events import DETAILS, Events, distinct, get_events
+from .._pipe.scorer import MEASURES, Named, detail_keys, trigger_keys
 from .bootstrap import Counts, count, estimates, macro_f, measures, rows
 
 CALIBRATION_BINS = 10
 TASKS = ("identification", "classification")
-
-
-def score(
-    predicted: Iterable[Doc], gold: Iterable[Doc], *, spans_key: str = EVENTS
-) -> dict[str, Any]:
-    """Score `spans_key` of the predicted Docs against `spans["events"]` of the gold ones.
-
-    The tokens may differ, but not the texts. docs/evaluating.md describes the result.
-    """
-    gold = list(gold)
-    found = predicted_events(predicted, gold, spans_key)
-    return score_events(found, [get_events(doc) for doc in gold])
+DETAIL_MEASURES = (*MEASURES, "status")
 
 
 def predicted_events(predicted: Iterable[Doc], gold: Sequence[Doc], spans_key: str) -> list[Events]:
@@ -55,13 +44,16 @@ def predicted_events(predicted: Iterable[Doc], gold: Sequence[Doc], spans_key: s
 def score_events(
     predicted: Sequence[Events], gold: Sequence[Events], given: Sequence[Events] | None = None
 ) -> dict[str, Any]:
-    """`given` is what the pipeline made of the gold triggers, if it can take them."""
-    typed = map(_trigger_keys, predicted, gold)
+    """docs/evaluating.md describes the result.
+
+    `given` is what the pipeline made of the gold triggers, if it can take them.
+    """
+    tasks, types = trigger_keys(list(zip(predicted, gold, strict=True)))
     events = [event for doc in gold for event in set(doc)]
     return {
         "documents": len(gold),
-        **rows(_count_triggers(predicted, gold)),
-        "per_type": rows(_count_by_label(keys["classification"] for keys in typed)),
+        **rows(count(tasks) or dict.fromkeys(TASKS, np.zeros((1, 3)))),
+        "per_type": rows(_count_by_label(types)),
         "calibration": calibration(predicted, gold),
         "labelled": {
             "arguments": sum(event.arguments is not None for event in events),
@@ -72,75 +64,53 @@ def score_events(
     }
 
 
-def difference(
-    first: Sequence[Events], second: Sequence[Events], gold: Sequence[Events]
-) -> dict[str, Any]:
-    """The second system's F1 less the first's, with both scored on the same resamples."""
-    return _gains(TASKS, *(_f1s(_count_triggers(system, gold)) for system in (first, second)))
-
-
-def detail_difference(
-    first: Sequence[Events] | None, second: Sequence[Events] | None, gold: Sequence[Events]
-) -> dict[str, Any] | None:
-    """The same for arguments and status, where both systems have them."""
-    if first is None or second is None:
-        return None
-    f1s = []
-    for system in (first, second):
-        arguments, _, statuses = _count_details(system, gold)
-        f1s.append(_f1s(arguments) | ({"status": macro_f(statuses.values())} if statuses else {}))
-    gains = _gains([*MEASURES, "status"], *f1s)
-    return gains if any(gains.values()) else None
-
-
-def _trigger_keys(found: Events, gold: Events) -> dict[str, tuple[Keys, Keys]]:
-    return {
-        "identification": ({t.pieces for t in found}, {t.pieces for t in gold}),
-        "classification": ({(t, t.label) for t in found}, {(t, t.label) for t in gold}),
-    }
-
-
-def _count_triggers(predicted: Sequence[Events], gold: Sequence[Events]) -> Counts:
-    return count(map(_trigger_keys, predicted, gold)) or dict.fromkeys(TASKS, np.zeros((1, 3)))
-
-
-def _count_by_label(documents: Iterable[tuple[Keys, Keys]]) -> Counts:
-    return dict(sorted(count(starmap(by_label, documents)).items()))
-
-
-def _count_details(predicted: Sequence[Events], gold: Sequence[Events]) -> tuple[Counts, ...]:
-    """For each measure of arguments, each role and each status."""
-    pairs = list(zip(predicted, gold, strict=True))
-    keys = list(starmap(argument_keys, pairs)) if comparable(pairs, "arguments") else []
-    roles = _count_by_label(document["ac"] for document in keys)
-    return count(keys), roles, _count_by_label(starmap(status_keys, pairs))
-
-
 def _score_details(predicted: Sequence[Events], gold: Sequence[Events]) -> dict[str, Any] | None:
-    arguments, roles, statuses = _count_details(predicted, gold)
+    by_measure, by_role, by_status = detail_keys(list(zip(predicted, gold, strict=True)))
+    arguments, statuses = count(by_measure), _count_by_label(by_status)
     if not arguments and not statuses:
         return None
     return {
         **(rows(arguments) or dict.fromkeys(MEASURES)),
-        "per_role": rows(roles) or None,
+        "per_role": rows(_count_by_label(by_role)) or None,
         "status": estimates(f=macro_f(statuses.values())) if statuses else None,
         "per_status": rows(statuses) or None,
     }
 
 
-def _f1s(counts: Counts) -> dict[str, np.ndarray]:
-    return {name: measures(some)["f"] for name, some in counts.items()}
+def _count_by_label(documents: list[Named]) -> Counts:
+    return dict(sorted(count(documents).items()))
 
 
-def _gains(
-    names: Iterable[str], first: dict[str, np.ndarray], second: dict[str, np.ndarray]
-) -> dict[str, Any]:
-    return {
-        name: estimates(f=np.nan_to_num(second[name]) - np.nan_to_num(first[name]))
-        if name in first and name in second
-        else None
+def difference(
+    first: Sequence[Events] | None,
+    second: Sequence[Events] | None,
+    gold: Sequence[Events],
+    names: Sequence[str],
+) -> dict[str, Any] | None:
+    """The second system's F1 less the first's, with both scored on the same resamples.
+
+    A measure is None unless both systems have it, and so is the result if that leaves none.
+    """
+    if first is None or second is None:
+        return None
+    a, b = _f1s(first, gold), _f1s(second, gold)
+    gains = {
+        name: estimates(f=np.nan_to_num(b[name]) - np.nan_to_num(a[name]))
         for name in names
+        if name in a and name in b
     }
+    return {name: gains.get(name) for name in names} if gains else None
+
+
+def _f1s(predicted: Sequence[Events], gold: Sequence[Events]) -> dict[str, np.ndarray]:
+    """The F1 of each measure that the system has, on the corpus and on each resample."""
+    pairs = list(zip(predicted, gold, strict=True))
+    tasks, _ = trigger_keys(pairs)
+    arguments, _, by_status = detail_keys(pairs)
+    f1s = {name: measures(some)["f"] for name, some in (count(tasks) | count(arguments)).items()}
+    if statuses := _count_by_label(by_status):
+        f1s["status"] = macro_f(statuses.values())
+    return f1s
 
 
 def calibration(predicted: Sequence[Events], gold: Sequence[Events]) -> dict[str, Any] | None:

@@ -5,37 +5,25 @@ from typing import Any
 
 from .._display.terminal import print_table, say
 from .._pipe.scorer import MEASURES
+from . import summary
 from .scores import TASKS
-from .summary import (
-    INPUTS,
-    LEGEND,
-    TITLES,
-    WAYS,
-    by_frequency,
-    has_details,
-    interval,
-    notes,
-    percent,
-    systems,
-    types,
-    verdict,
-)
+from .summary import TITLES, WAYS, by_frequency, interval, percent
 
 _COLUMNS = ("P", "R", "F1", "95% interval", "Gold", "Predicted")
 
 
 def print_scores(report: dict[str, Any]) -> None:
     say(f"Corpus: {report['corpus']} (documents: {report['documents']:,})")
-    say(f"Input: {INPUTS[report['input']]}")
+    say(f"Input: {summary.INPUTS[report['input']]}")
     names = ("Pipeline A", "Pipeline B") if "compared" in report else ("Pipeline",)
-    for name, system in zip(names, systems(report), strict=True):
+    for name, system in zip(names, summary.systems(report), strict=True):
         say()
         say(f"{name}: {system['pipeline']}", "bold")
         per_type = system["per_type"]
         print_table(
             ("", *_COLUMNS),
             [_row(task.capitalize(), system[task]) for task in TASKS],
-            [_row(label, per_type[label]) for label in types(report) if label in per_type],
+            [_row(label, per_type[label]) for label in summary.types(report) if label in per_type],
         )
         if system["calibration"]:
             say()
@@ -54,11 +42,11 @@ def print_scores(report: dict[str, Any]) -> None:
             ),
         )
         say()
-        say(verdict(report))
-    if has_details(report):
+        say(summary.verdict(report))
+    if summary.has_details(report):
         say()
-        say(LEGEND, "dim")
-    for note in notes(report):
+        say(summary.LEGEND, "dim")
+    for note in summary.notes(report):
         say(f"Note: {note}", "yellow")
 
 

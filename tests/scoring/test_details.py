@@ -10,10 +10,11 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from benchmarks.accuracy import score
 from spacy_gtn_ed._events import EventMention, Mention, set_events
 from spacy_gtn_ed._pipe.scorer import score_triggers
 from spacy_gtn_ed._scoring.cases import all_cases
-from spacy_gtn_ed._scoring.scores import detail_difference, score
+from spacy_gtn_ed._scoring.scores import DETAIL_MEASURES, difference
 
 VOCAB = Vocab()
 MEASURES = ("ai", "ac", "ai_plus", "ac_plus")
@@ -134,10 +135,11 @@ def test_arguments_match_by_characters_whatever_the_tokens():
 
 
 def test_the_difference_in_arguments_and_status():
-    gains = detail_difference([FOUND] * 2, [GOLD] * 2, [GOLD] * 2)
+    gains = difference([FOUND] * 2, [GOLD] * 2, [GOLD] * 2, DETAIL_MEASURES)
     assert gains["ac"]["f"] == pytest.approx(1 - 4 / 9)
     assert gains["status"] == {"f": 1, "f_interval": [1, 1]}
-    assert detail_difference([[event(1, "Hit", labelled=False)]], [GOLD], [GOLD]) is None
+    bare = [event(1, "Hit", labelled=False)]
+    assert difference([bare], [GOLD], [GOLD], DETAIL_MEASURES) is None
 
 
 def test_kinds_of_case():

@@ -133,7 +133,7 @@ def test_the_corpus_parse_is_kept_and_the_shared_encoder_runs(parser):
     nlp.initialize()
     gold = parser("Troops fired on New York City.")
     assert any(len(entity) > 1 for entity in gold.ents)
-    (doc,) = predict(nlp, [gold], "corpus_parse")
+    (doc,) = predict(nlp, [gold], "corpus_parse", "events")
     assert doc.vocab is nlp.vocab and len(doc.spans["events"])
     columns = ["ORTH", "HEAD", "DEP", "TAG", "POS", "LEMMA", "NORM", "ENT_TYPE", "SENT_START"]
     assert (doc.to_array(columns) == gold.to_array(columns)).all()

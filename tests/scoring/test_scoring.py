@@ -11,10 +11,11 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from benchmarks.accuracy import score
 from spacy_gtn_ed._errors import InputError
 from spacy_gtn_ed._events import EventMention, get_events
 from spacy_gtn_ed._scoring.cases import differences, errors
-from spacy_gtn_ed._scoring.scores import difference, score
+from spacy_gtn_ed._scoring.scores import TASKS, difference
 
 VOCAB = Vocab()
 A, B = (0, 1, "A"), (1, 2, "B")
@@ -128,9 +129,9 @@ def test_the_difference_is_paired():
     gold = [triggers(A)] * 100
     first = [triggers(A)] * 50 + [triggers(B)] * 50
     second = [triggers(A)] * 58 + [triggers(B)] * 42
-    assert difference(first, first, gold)["classification"] == {"f": 0, "f_interval": [0, 0]}
+    assert difference(first, first, gold, TASKS)["classification"] == {"f": 0, "f_interval": [0, 0]}
     # The gain is Binomial(100, 0.08) / 100: 0.03 to 0.14. Unpaired, the interval would hold 0.
-    gain = difference(first, second, gold)["classification"]
+    gain = difference(first, second, gold, TASKS)["classification"]
     assert gain["f"] == pytest.approx(0.08)
     assert gain["f_interval"] == pytest.approx([0.03, 0.14], abs=0.011)
 

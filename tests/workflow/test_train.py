@@ -16,7 +16,7 @@ from toys import NAME
 
 import spacy_gtn_ed
 from spacy_gtn_ed._corpus.examples import create_reader
-from spacy_gtn_ed._inspect import trust
+from spacy_gtn_ed._inspect import run_notes
 from spacy_gtn_ed._pipe.component import EventDetector
 from spacy_gtn_ed._pipe.training import assemble, load_config, train_best
 
@@ -250,12 +250,14 @@ def test_a_tiny_dev_is_doubted_and_lost_events_are_counted(corpus, parser, tmp_p
     docs = list(DocBin().from_disk(corpus).get_docs(parser.vocab))
     DocBin(docs=docs[1:]).to_disk(train := tmp_path / "train.spacy")
     DocBin(docs=docs[:1]).to_disk(dev := tmp_path / "dev.spacy")
-    (doubt,) = trust.doubts_about_dev(train, dev)
+    (doubt,) = run_notes.doubts_about_dev(train, dev)
     assert f"too few triggers ({len(docs[0].spans['events'])})" in doubt
-    monkeypatch.setattr(trust, "FEW_TRIGGERS", 1)
-    assert not list(trust.doubts_about_dev(train, dev))
+    monkeypatch.setattr(run_notes, "FEW_TRIGGERS", 1)
+    assert not list(run_notes.doubts_about_dev(train, dev))
 
     new = (nlp := spacy_gtn_ed.load()).get_pipe(NAME)
-    assert re.search(r"keeps (\d\d+) of \1 in sample news, .*dev\.$", trust.survival(nlp, new, dev))
+    assert re.search(
+        r"keeps (\d\d+) of \1 in sample news, .*dev\.$", run_notes.survival(nlp, new, dev)
+    )
     new.cfg["threshold"] = 1.0
-    assert "use `gtn-ed teach`" in trust.survival(nlp, new, dev)
+    assert "use `gtn-ed teach`" in run_notes.survival(nlp, new, dev)

@@ -1,4 +1,4 @@
-"""What a training run's dev score does not show."""
+"""What `gtn-ed train` checks in its corpora, and what it says that the dev score does not."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -8,8 +8,9 @@ from typing import Any
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
-from .._corpus.store import read_docs
+from .._corpus.store import Origin, get_origin, read_docs
 from .._errors import InputError
 from .._io.reading import read_lines
 from .._pipe.component import FACTORY
@@ -19,6 +20,32 @@ from .problems import leaks, read_split
 FEW_TRIGGERS = 100  # With this many, an F1 of 70 is good to about 8 points either way.
 
 _MOST_DOCUMENTS = 200
+
+
+def shared_origin(*corpora: Path) -> Origin | None:
+    """Return the first corpus's origin, having checked that one parser made them all."""
+    origins = []
+    for path in corpora:
+        if (first := next(read_docs(path, Vocab()), None)) is None:
+            raise InputError(f"{path} holds no documents.")
+        origins.append(get_origin(first))
+    parsers = sorted({origin.parser for origin in origins if origin})
+    if len(parsers) > 1:
+        raise InputError(
+            f"The corpora were parsed by {' and '.join(parsers)}. Convert both with one --parser."
+        )
+    return origins[0]
+
+
+def mismatches(origin: Origin | None, parser: str, version: str, gold_ents: bool) -> Iterator[str]:
+    """Say where raw text will reach the detector in another form than its training data did."""
+    if origin and (Path(origin.parser).name, origin.parser_version) != (Path(parser).name, version):
+        used = f"{origin.parser} {origin.parser_version}"
+        yield f"the parse of {used}, and raw text will get that of {parser} {version}"
+    if origin and origin.given_parse:
+        yield "the input file's own parse, and raw text will get the parser's"
+    if gold_ents:
+        yield "gold entities, and raw text will get the parser's"
 
 
 def doubts_about_dev(train_path: Path, dev_path: Path) -> Iterator[str]:
@@ -46,7 +73,7 @@ def survival(nlp: Language, new: Any, dev_path: Path) -> str:
         kept = len(before & _triggers(new, docs))
         shares.append(f"{kept:,} of {len(before):,} in {title}")
         is_harmed |= kept < 0.8 * len(before)
-    advice = " To add types and lose none, use `gtn-ed teach`." * is_harmed
+    advice = " To add types and lose none, use `gtn-ed teach`." if is_harmed else ""
     return f"Of the bundled model's events, it keeps {', and '.join(shares)}.{advice}"
 
 
