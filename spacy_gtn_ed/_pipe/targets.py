@@ -1,7 +1,7 @@
 """Gold triggers: finding them, and placing them on the tokens that the detector sees."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy
@@ -59,9 +59,7 @@ def on_tokens(doc: Doc, events: Events, offsets: Any = None) -> Events:
     """Widen events to whole tokens, and count in those, or in `offsets` of the token edges."""
     starts = doc.to_array("IDX").astype("int64").tolist() if events else []
     edges = range(len(doc) + 1) if offsets is None else offsets.tolist()
-    return _moved(
-        events, lambda a, b: (edges[bisect_right(starts, a) - 1], edges[bisect_left(starts, b)])
-    )
+    return _widened(events, starts, edges)
 
 
 def solid_events(doc: Doc, key: str) -> Events:
@@ -75,13 +73,18 @@ def aligned_events(example: Example, key: str, offset: int = 0) -> Events:
     if not (events := solid_events(example.reference, key)):
         return []
     seen = _seen_offsets(example).tolist()
-    events = _moved(
-        events, lambda a, b: (offset + bisect_right(seen, a) - 1, offset + bisect_left(seen, b))
-    )
+    events = _widened(events, seen, range(offset, offset + len(seen)))
     return [event for event in events if event.start < event.end]
 
 
-def _moved(events: Events, move: Callable[[int, int], Range]) -> Events:
+def _widened(events: Events, starts: list[int], edges: Sequence[int]) -> Events:
+    """Widen events to the tokens that begin at `starts`, and count in those tokens' `edges`."""
+
+    def move(start: int, end: int) -> Range:
+        after = bisect_left(starts, end)
+        first = bisect_right(starts, start) - 1 if start < end else after
+        return edges[first], edges[after]
+
     return [event.moved(move) for event in events]
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 
@@ -192,3 +192,9 @@ def test_agrees_with_a_count_over_every_possible_argument(pairs):
     said = [status for pair in both for status in pair]
     f1s = [2 * both.count((s, s)) / said.count(s) for s in set(said)]
     assert scores["status"]["f"] == pytest.approx(sum(f1s) / len(f1s))
+
+
+def test_an_empty_span_at_the_end_is_not_the_last_token():
+    predicted, gold = doc([event(1, "Hit")], "ab"), doc([], "ab")
+    gold.spans["events"] = [Span(gold, 2, 2, "Hit")]
+    assert spacys([predicted], [gold])["f"] == 0
