@@ -29,7 +29,7 @@ lint: $(READY)
 
 # Needs CuPy, and CASIE from `spacy project run convert-casie`.
 gpu: $(READY)
-	$(BIN)/python -c "from spacy_gtn_ed._cli._load import select_gpu; select_gpu(0)"
+	$(BIN)/python -c "from spacy_gtn_ed._cli._gpu import select_gpu; select_gpu(0)"
 	$(BIN)/python -m pytest -q -m gpu
 	$(BIN)/python -m spacy project run install-vectors
 	$(BIN)/python -m spacy project run speed . --vars.gpu_id 0

@@ -13,7 +13,7 @@ import typer
 from spacy.language import Language
 from spacy.training import Example
 
-from spacy_gtn_ed._cli._load import select_gpu
+from spacy_gtn_ed._cli._gpu import select_gpu
 from spacy_gtn_ed._events import EVENTS, get_events
 from spacy_gtn_ed._io.atomic import atomic_folder
 from spacy_gtn_ed._pipe.component import FACTORY

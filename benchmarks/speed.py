@@ -25,7 +25,7 @@ from spacy.training.batchers import minibatch_by_words
 from spacy.training.initialize import init_nlp
 from thinc.api import Adam
 
-from spacy_gtn_ed._cli._load import select_gpu
+from spacy_gtn_ed._cli._gpu import select_gpu
 from spacy_gtn_ed._layers.features import read_parses
 from spacy_gtn_ed._layers.shim import shim_of
 from spacy_gtn_ed._nn.gtn import Graph

@@ -31,7 +31,7 @@ from .._io.bad_records import printable
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import folder_of, parts_of
 from .._loading import DEFAULT_PIPELINE, load_detector
-from ._load import select_gpu
+from ._gpu import select_gpu
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -12,7 +12,7 @@ from .._io.atomic import write_text
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of
 from .._loading import is_shipped, load_detector, load_pipeline
-from ._load import select_gpu
+from ._gpu import select_gpu
 
 # These get the bundled model. Any other pipeline may write spans without declaring it.
 _STOCK = {f"en_core_web_{size}" for size in ("sm", "md", "lg", "trf")}

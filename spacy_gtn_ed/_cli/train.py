@@ -19,7 +19,7 @@ from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import parts_of, require_only_a_pipeline
 from .._loading import load_pipeline
 from .._shipped.catalogue import BUNDLED
-from ._load import select_gpu
+from ._gpu import select_gpu
 
 ACCEPT_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 

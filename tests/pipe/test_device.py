@@ -12,7 +12,7 @@ from thinc.api import Adam, NumpyOps, get_current_ops, set_current_ops
 from toys import blank, fit, run_stories, stories
 
 from spacy_gtn_ed import explain
-from spacy_gtn_ed._cli._load import select_gpu
+from spacy_gtn_ed._cli._gpu import select_gpu
 from spacy_gtn_ed._detect.archives.shards import Shard, run_shard
 from spacy_gtn_ed._detect.job import Job
 from spacy_gtn_ed._detect.reading.sources import Source

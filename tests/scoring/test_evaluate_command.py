@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
-from spacy_gtn_ed._cli._load import select_gpu
+from spacy_gtn_ed._cli._gpu import select_gpu
 from spacy_gtn_ed._corpus.store import Origin, set_origin, without_answers
 from spacy_gtn_ed._errors import InputError
 from spacy_gtn_ed._scoring.predicting import predict
