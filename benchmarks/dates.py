@@ -1,15 +1,20 @@
-"""Score the `date` column's rules on MEANTIME's time expressions."""
+"""Score `gtn_event_dates` on MEANTIME's time expressions."""
 
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from spacy.language import Language
 
-from spacy_gtn_ed._steps.time_phrases import event_date
+import spacy_gtn_ed
+from spacy_gtn_ed._events import EventMention, Mention, get_events, set_events
+from spacy_gtn_ed._steps.dates import DATES
 
 from . import meantime
 from .saved import RESULTS
@@ -20,27 +25,52 @@ def main(
     errors: Annotated[bool, typer.Option(help="List dev's errors, and save nothing.")] = False,
 ) -> None:
     """Each time is resolved with the status of its labelled event, and again with no status."""
+    nlp = spacy_gtn_ed.load()
     counts = {part: {"status": Counter(), "no_status": Counter()} for part in ("dev", "test")}
-    for text, part, published, _, times in meantime.read(corpora / meantime.FILE):
-        for time, event in times:
-            phrase, wanted = text[time.start : time.end], as_date(time.labels["value"])
+    sentences = meantime.read(corpora / meantime.FILE)
+    for (_, part), article in groupby(sentences, lambda s: (s.article, s.part)):
+        if errors and part != "dev":
+            continue
+        for name, given, value, shown in _dates(nlp, list(article)):
+            wanted = as_date(value)
+            counts[part][name].update(
+                times=1,
+                datable=int(wanted is not None),
+                given=int(given is not None),
+                right=int(given is not None and given == wanted),
+                missed=int(given is None and wanted is not None),
+            )
+            if errors and name == "status" and given != wanted:
+                print(given, value, shown, sep=" | ")
+    print(json.dumps(counts["dev"] if errors else counts))
+    if not errors:
+        (RESULTS / "dates.json").write_text(json.dumps(counts, indent=1) + "\n", encoding="utf-8")
+
+
+def _dates(
+    nlp: Language, article: list[meantime.Sentence]
+) -> Iterator[tuple[str, str | None, str, str]]:
+    """Parse an article, and date an event for each time. One with no event is its own trigger."""
+    doc = nlp("\n\n".join(s.text for s in article), disable=["gtn_event_detector"])
+    doc._.published = article[0].published
+    offset = 0
+    for sentence in article:
+        for time, event in sentence.times:
+            trigger = event or time
+            argument = Mention(offset + time.start, offset + time.end, "time")
             for name, status in (
                 ("status", event and meantime.status_of(event)),
                 ("no_status", None),
             ):
-                given = event_date(phrase, published, status, text)
-                counts[part][name].update(
-                    times=1,
-                    datable=int(wanted is not None),
-                    given=int(given is not None),
-                    right=int(given is not None and given == wanted),
-                    missed=int(given is None and wanted is not None),
+                place = offset + trigger.start, offset + trigger.end
+                set_events(
+                    doc, [EventMention(*place, "Event", status=status, arguments=(argument,))]
                 )
-                if errors and (part, name) == ("dev", "status") and given != wanted:
-                    print(phrase, published, status, given, time.labels["value"], text, sep=" | ")
-    print(json.dumps(counts["dev"] if errors else counts))
-    if not errors:
-        (RESULTS / "dates.json").write_text(json.dumps(counts, indent=1) + "\n", encoding="utf-8")
+                (dated,) = get_events(nlp.get_pipe(DATES)(doc))
+                phrase = sentence.text[time.start : time.end]
+                shown = f"{phrase} | {sentence.published} | {status} | {sentence.text}"
+                yield name, dated.date, time.labels["value"], shown
+        offset += len(sentence.text) + 2
 
 
 def as_date(value: str) -> str | None:

@@ -27,6 +27,7 @@ class Sentence(NamedTuple):
     published: date
     events: list[Mark]
     times: list[tuple[Mark, Mark | None]]  # Each with the nearest event that is linked to it.
+    article: str
 
 
 def read(path: Path) -> list[Sentence]:
@@ -52,7 +53,8 @@ def traits(event: Mark) -> dict[str, bool]:
 
 
 def _sentences(article: ElementTree.Element) -> Iterator[Sentence]:
-    part = ("dev", "test")[zlib.crc32(article.attrib["doc_id"].encode()) % 2]
+    name = article.attrib["doc_id"]
+    part = ("dev", "test")[zlib.crc32(name.encode()) % 2]
     dateline = " ".join(token.text or "" for token in article.iterfind("token[@sentence='1']"))
     published = parser.parse(dateline).date()
     links = {frozenset(end.get("m_id") for end in link) for link in article.iter("TLINK")}
@@ -70,7 +72,7 @@ def _sentences(article: ElementTree.Element) -> Iterator[Sentence]:
             ]
             linked.append((time, min(near, key=lambda e: abs(e.start - time.start), default=None)))
         if words:
-            yield Sentence(as_typed(" ".join(words)), part, published, events, linked)
+            yield Sentence(as_typed(" ".join(words)), part, published, events, linked, name)
 
 
 def _marks(article: ElementTree.Element, tag: str, offsets: dict) -> list[Mark]:

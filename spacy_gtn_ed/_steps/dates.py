@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
+from datetime import timedelta
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -11,14 +11,17 @@ from .._errors import InputError
 from .._events import EventMention, set_details
 from .._io.bad_records import BadRecord
 from .._io.days import read_day
+from .._io.stamps import time_of_day
 from .._pipe.view import event_keys, events_on_tokens
-from .cleaning import text_of
 from .cutting import Component
-from .phrases import plain_role
-from .time_phrases import event_date
+from .tense import direction_of
+from .time_arguments import is_time, mend_times
+from .time_expressions import Expression, Times
+from .time_phrases import Viewpoint, resolve
 
 DATES = "gtn_event_dates"
 PUBLISHED = "gtn_published"  # In the user data, as text, which a DocBin can hold.
+SAME_DAY_HOURS = range(6, 20)  # Of UTC. Outside them, many newsrooms are at work on another day.
 
 
 @Language.factory(DATES, requires=["doc.spans", "token.tag", "token.dep"], assigns=["doc.spans"])
@@ -43,34 +46,58 @@ def set_published(doc: Doc, value: object) -> None:
 
 
 def add_dates(doc: Doc) -> Doc:
-    """With no day of publication, an event keeps any date that it has."""
-    published = _day_of(doc)
+    """Mend each event's times, and date it. With no day of publication, it keeps any date."""
     for key in event_keys(doc):
         events = events_on_tokens(doc, key)
-        if any(plain_role(a.label) == "time" for event in events for a in event.arguments or ()):
-            text = text_of(doc)
+        if ends := {a.end for event in events for a in event.arguments or () if is_time(a)}:
+            times, views = Times(doc, ends), _viewpoints(doc)
+            mended = (mend_times(event, times) for event in events)
             dated = (
-                event if event.date and not published else _dated(event, text, published)
-                for event in events
+                e if e.date and not views[0].today else _dated(e, times, views) for e in mended
             )
             set_details(doc, dated, key)
     return doc
 
 
-def _day_of(doc: Doc) -> date | None:
-    """A program may have its own extension of this name, with values that we never checked."""
+def _viewpoints(doc: Doc) -> list[Viewpoint]:
+    """From the day of publication, and then from any other that it may have been for the writer.
+
+    A program may have its own extension of this name, with values that we never checked.
+    """
     value = _get_published(doc) or (Doc.has_extension("published") and doc._.published) or None
-    with suppress(BadRecord):
-        if len(days := {*read_day(value)} - {None}) == 1:
-            return days.pop()
-    return None
+    with suppress(BadRecord, OverflowError):
+        if len(days := [day for day in set(read_day(value)) if day]) == 1:
+            if not (clock := time_of_day(value)):
+                return [Viewpoint(days[0])]
+            drift = 1 if clock.hour >= 12 else -1
+            if clock.tzinfo and clock.hour not in SAME_DAY_HOURS:
+                days.append(days[0] + timedelta(drift))
+            return [Viewpoint(day, drift) for day in days]
+    return [Viewpoint(None)]
 
 
-def _dated(event: EventMention, text: str, published: date | None) -> EventMention:
+def _dated(event: EventMention, times: Times, views: list[Viewpoint]) -> EventMention:
     """It gets the most exact date that its times give, unless they disagree."""
-    sentence = event.sentence and text[slice(*event.sentence)]
-    times = (text[a.start : a.end] for a in event.arguments or () if plain_role(a.label) == "time")
-    found = (event_date(time, published, event.status, sentence) for time in times)
-    dates = sorted(filter(None, found), key=len)
-    agree = dates and all(map(dates[-1].startswith, dates))
-    return replace(event, date=dates[-1] if agree else None)
+    found = [times.expression(a, event) for a in event.arguments or () if is_time(a)]
+    if any("unsure" in time.kinds for time in found):
+        found = []
+    dates = sorted(filter(None, (_date_of(time, event, times, views) for time in found)), key=len)
+    day = dates[-1] if dates and all(map(dates[-1].startswith, dates)) else None
+    return event if day == event.date else replace(event, date=day)
+
+
+def _date_of(
+    time: Expression, event: EventMention, times: Times, views: list[Viewpoint]
+) -> str | None:
+    main = next((piece for piece in time.pieces if piece.kind != "detail"), None)
+    if main is None or not time.is_whole or times.is_anothers(time, event):
+        return None
+    direction = direction_of(times.token(main.end - 1), times.token(event.start), event.status)
+    story = None
+    if views[0].today and "month" in time.kinds and "year" not in time.kinds:
+        story = times.story_year(time, event, views[0].today, direction)
+    if time.kinds.isdisjoint(("near", "ago", "shift")):
+        views = views[:1]  # "Monday" is the same day for the writer, but "yesterday" may not be.
+    seen = (view._replace(direction=direction, story_year=story) for view in views)
+    dates = {resolve(time.pieces, view) for view in seen}
+    return dates.pop() if len(dates) == 1 else None

@@ -1,161 +1,225 @@
-"""An event's date, from its `time` argument and the day on which the text was published."""
+"""The pieces that a time is made of, such as "Monday" and "last week", and the date they name."""
 
 import re
-from datetime import date, datetime, timedelta
-from functools import lru_cache
+from collections.abc import Iterable
+from datetime import date, timedelta
+from typing import NamedTuple
 
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
-MAX_LENGTH = 100
-PAST, FUTURE = -1, 1  # A direction of 0 is unknown.
+PAST, UNKNOWN, FUTURE = -1, 0, 1
 
-_CONTEXT = 300  # Characters of the sentence that are read on each side.
 _NAMES = parser.parserinfo()
-_MONTH = "(?:{})".format("|".join(name.lower() for names in _NAMES.MONTHS for name in names))
-_WEEKDAY = "(?:{})".format("|".join(name.lower() for names in _NAMES.WEEKDAYS for name in names))
+_MONTH = "(?:{})".format("|".join(name for names in _NAMES.MONTHS for name in names))
+_WEEKDAY = "(?:{})".format("|".join(name for names in _NAMES.WEEKDAYS for name in names))
 _YEAR = r"(?:1[6-9]|2[01])\d\d"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
 _COUNTS = "a one two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {word: max(1, number) for number, word in enumerate(_COUNTS.split())}
-_NUMBER = "|".join([r"\d{1,3}", *_NUMBERS])
-_STEPS = {"last": PAST, "this past": PAST, "this": 0, "next": FUTURE, "this coming": FUTURE}
-_STEP = "|".join(_STEPS)
-_NEAR_DAYS = {"yesterday": -1, "last night": -1, "today": 0, "tonight": 0, "tomorrow": 1}
-_DAY_PART = "morning|afternoon|evening"
-
-_ZONE = r"(?:utc|gmt|[a-z]{1,2}[sde]t|(?:local|eastern|central|pacific) time)"
-_CLOCK = re.compile(
-    rf"(?:\b(?:about|around|approximately|at) )*\b(?:\d\d?(?:[:.]\d\d){{0,2}} ?[ap]\.?m\b\.?"
-    rf"|\d\d?(?::\d\d){{1,2}}|\d{{4}}(?= (?:hours|utc|gmt|bst|local)\b))(?: hours)?"
-    rf"(?: (?!last|past|next){_ZONE}\b)?"
+_UNIT = "(?:day|week|month|year)"
+_AGO = rf"(?:\d{{1,3}}|{'|'.join(_NUMBERS)}) {_UNIT}s? ago"
+_STEPS = {"this past": PAST, "this coming": FUTURE, "last": PAST, "this": 0, "next": FUTURE}
+_STEP = f"(?:{'|'.join(_STEPS)})"
+_NEAR_DAYS = {"yesterday": -1, "last night": -1, "tomorrow": 1}
+_SEASON = "(?:spring|summer|autumn|fall)"
+_FEAST = """(?:good|easter|palm|ash|holy|maundy|shrove|whit|black|bloody|super|cyber|remembrance)"""
+_CLOCK = (
+    r"(?:\d\d?(?:[:.]\d\d){0,2}\s*(?:[ap]\.?m\b\.?|o'clock)|\d\d?(?::\d\d){1,2}"
+    r"|\d{4}(?= (?:hours|hrs|utc|gmt|bst|local)\b)|(?<=\bat\s)\d{4})"
 )
-# Words that only narrow a day, a month or a year.
-_NARROWING = re.compile(
-    r"\b(?:the|of|on|in|at|earl(?:y|ier)|later?|mid|middle|start|beginning|end|hours|local time"
-    rf"|{_DAY_PART}|(?<!last )night|noon|spring|summer|autumn|fall"
-    r"|(?:first|second|third|fourth|final)[ -](?:quarter|half)|q[1-4])\b-?|['’]s\b|[,.()]"
+# By kind. Of two that begin at the same word, the earlier counts.
+_PIECES = {
+    "feast": f"{_FEAST} {_WEEKDAY}",
+    # These count from another time, or are too vague to count with.
+    "unsure": (
+        r"(?:previous|following|preceding|that|same|every|each|first|second|third|fourth"
+        rf"|the (?:next|last|past)) (?:{_UNIT}|{_WEEKDAY}|{_MONTH}|night|morning|weekend)"
+        rf"|{_UNIT}s? (?:earlier|later|from)|a (?:week|fortnight) on|fiscal(?: year)?"
+        rf"|(?:about|around|over|than|nearly|almost|half|\w+ty|and|or|to)(?: |-){_AGO}"
+    ),
+    "iso": rf"{_YEAR}-\d\d-\d\d",
+    "near": "yesterday|last night|today|tonight|tomorrow|this (?:morning|afternoon|evening)",
+    "ago": rf"(?<!\d[.,]){_AGO}",
+    "weekend": r"(?:last|this past|(?<=\bover\s)the|(?<=\bduring\s)the|(?<=\bat\s)the) weekend",
+    "shift": f"{_STEP} (?:week|month|year)|this {_SEASON}",
+    "weekday": f"(?:{_STEP} )?{_WEEKDAY}",
+    "month": f"(?:{_STEP} )?{_MONTH}",
+    # These only narrow a day, a month or a year.
+    "detail": (
+        rf"(?:(?:shortly|just) (?:before|after) )?{_CLOCK}|(?:shortly|just) before midnight"
+        r"|utc|gmt|(?-i:[A-Z]{1,2}[SDE]T|[ECP]T)|(?:local|eastern|central|pacific) time|hours"
+        r"|about|around|approximately|(?:very )?earl(?:y|ier)|later?|mid(?:dle|day)?|start|end"
+        rf"|beginning|(?:pre-?)?dawn|morning|noon|afternoon|evening|night|{_SEASON}"
+        r"|(?:first|second|third|fourth|final)(?: |-)(?:quarter|half)|q[1-4]"
+    ),
+    "year": rf"(?<![$£€#])(?<!\d[.,:/]){_YEAR}(?![.,:/]\d|%)",
+    "day": r"(?<![$£€#])(?<!\d[.,:/])[0-3]?\d(?:st|nd|rd|th)?(?![.:/]\d|,\d{3}\b|%)",
+}
+_PIECE = re.compile(
+    r"\b(?=\w)(?:{})(?!\w)".format(
+        "|".join(f"(?P<{kind}>{words})" for kind, words in _PIECES.items()).replace(" ", r"\s+")
+    ),
+    re.IGNORECASE | re.ASCII,
 )
-_CALENDAR = re.compile(
-    rf"(?:{_WEEKDAY} )?(?:(?P<step>{_STEP}) )?"
-    rf"(?P<date>{_MONTH}(?: {_DAY})?|{_DAY} {_MONTH})"
-    rf"(?: (?P<year>{_YEAR})| (?P<year_step>{_STEP}) year)?"
-)
-# These make the time a limit of the event, and not its date.
-_LIMIT = re.compile(r"\b(?:since|until|till|by|before|after|between|through|to|ahead of)\s+$", re.I)
-# A clock's reading, or a time that counts from another: "at 1930", "the next month".
-_NO_DATE = re.compile(r"\bat \d{4}$|\bthe (?:next|last) \w+$", re.I)
-_RANGE = re.compile(r"\s*(?:[-–—]+\s*\d|(?:to|until|through)\s+(?:\w+\s+)?\d)", re.I)
-_AHEAD = re.compile(r"\b(?:will|won['’]t|shall|(?:is|are) (?:\w+ )?to|could|might|plans?)\b", re.I)
-_BEHIND = re.compile(r"\b(?:was|were|had|did|\w{2,}[^e\W]ed)\b", re.I)
-_YEARS = re.compile(rf"\b{_YEAR}\b(?! (?:UTC|GMT))")
 
 
-def event_date(
-    time_text: str, published: date | None, status: str | None, sentence: str | None
-) -> str | None:
-    """An ISO day, month or year, no more exact than the text, or None if it is unsure."""
-    if not 0 < len(time_text) <= MAX_LENGTH:
-        return None
-    before, _, after = (sentence or "").partition(time_text)
-    before, after, core = before[-_CONTEXT:], after[:_CONTEXT], _core(time_text)
-    is_limit = _LIMIT.search(before[-20:]) and after[:2].lower() not in ("'s", "’s")
-    if is_limit or _RANGE.match(after) or _NO_DATE.search(f"{before[-5:]}{time_text}"):
-        return None
-    direction = _direction(status, f"{before} {after}")
-    # In "He left in 1990 and died in May", the year is not the article's.
-    elsewhen = published is not None and any(
-        (int(year) - published.year) * (direction or PAST) > 0 for year in _YEARS.findall(before)
-    )
+class Piece(NamedTuple):
+    kind: str
+    words: str  # In lower case.
+    start: int
+    end: int
+
+
+class Viewpoint(NamedTuple):
+    """Where a time is seen from."""
+
+    today: date | None
+    drift: int = 0  # 1 if it was late in the day, and so tomorrow elsewhere. -1 if it was early.
+    direction: int = UNKNOWN
+    story_year: int | None = None  # The year that the text has just been telling of.
+
+
+def find_pieces(text: str, start: int, end: int) -> list[Piece]:
+    return [
+        Piece(str(found.lastgroup), " ".join(found[0].lower().split()), *found.span())
+        for found in _PIECE.finditer(text, start, end)
+    ]
+
+
+def resolve(pieces: Iterable[Piece], view: Viewpoint) -> str | None:
+    """An ISO day, month or year, no more exact than the pieces, or None if it is unsure."""
+    said: dict[str, str] = {}
+    for kind, words, *_ in pieces:
+        if kind != "detail" and said.setdefault(kind, words) != words:
+            return None
     try:
-        return _resolve(core, published, direction, elsewhen)
+        return _resolve(said, view)
     except (ValueError, OverflowError):  # Such as 31 June.
         return None
 
 
-def _direction(status: str | None, sentence: str) -> int:
-    if status in ("actual", "future"):
-        return PAST if status == "actual" else FUTURE
-    return FUTURE * bool(_AHEAD.search(sentence)) + PAST * bool(_BEHIND.search(sentence))
-
-
-@lru_cache(4096)
-def _core(text: str) -> str:
-    """Keep what names a day, a month or a year: "monday" of "about 9 pm on Monday night"."""
-    text = _CLOCK.sub(" ", " ".join(text.lower().split()))
-    text = re.sub(rf"\bthis (?:{_DAY_PART})\b", "today", text)
-    text = re.sub(r"\bthis (?:spring|summer|autumn|fall)\b", "this year", text)
-    return " ".join(_NARROWING.sub(" ", text).split())
-
-
-@lru_cache(4096)
-def _resolve(core: str, published: date | None, direction: int, elsewhen: bool) -> str | None:
-    if re.fullmatch(_YEAR, core):
-        return core
-    if re.fullmatch(rf"{_YEAR}-\d\d-\d\d", core):
-        return date.fromisoformat(core).isoformat()
-    if found := _CALENDAR.fullmatch(core):
-        return _calendar_date(found, published, direction, elsewhen)
-    if published is None:
+def _resolve(said: dict[str, str], view: Viewpoint) -> str | None:
+    """A weekday or a day's number must fit the day that the other pieces name."""
+    weekday = said.pop("weekday", "")
+    if "near" in said and "month" in said:  # "Yesterday (May 5)".
+        del said["near"]
+    if "month" in said:
+        found = _calendar_date(said, view, is_checked=bool(weekday))
+    elif weekday and said.keys() <= {"shift", "day"}:
+        found = view.today and _weekday(weekday, said.get("shift"), view.today, view)
+    elif len(said) == 1:
+        found = _one_piece(*said.popitem(), view)
+    else:
         return None
-    if core in _NEAR_DAYS:
-        return _shifted(published, _NEAR_DAYS[core], "day")
-    if found := re.fullmatch(rf"(?:({_STEP}) )?({_WEEKDAY})", core):
-        return _weekday(_NAMES.weekday(found[2]), found[1], published, direction)
-    if found := re.fullmatch(rf"({_STEP}) (week|month|year)", core):
-        return _shifted(published, _STEPS[found[1]], found[2])
-    if found := re.fullmatch(rf"({_NUMBER}) (day|week|month|year)s? ago", core):
-        return _shifted(published, -(_NUMBERS.get(found[1]) or int(found[1])), found[2])
+    if not found or not weekday:
+        return found
+    day = date.fromisoformat(found)  # "A Monday in May" names no day, and raises.
+    fits = day.weekday() == _NAMES.weekday(weekday.split()[-1])
+    return found if fits and _number(said.get("day")) in (None, day.day) else None
+
+
+def _one_piece(kind: str, words: str, view: Viewpoint) -> str | None:
+    today = view.today
+    if kind == "year":
+        return None if today and view.direction == PAST and int(words) > today.year else words
+    if kind == "iso":
+        return date.fromisoformat(words).isoformat()
+    if today is None:
+        return None
+    if kind == "near":
+        return _shifted(today, _NEAR_DAYS.get(words, 0), "day")
+    if kind == "shift":
+        return _shifted(today, *_step(words))
+    if kind == "ago":
+        count, unit, _ = words.split()
+        return _shifted(today, -(_NUMBERS.get(count) or int(count)), unit.removesuffix("s"))
+    if kind == "weekend" and view.direction == PAST and today.weekday() < 5:
+        return _month_of(today - timedelta(today.weekday() + 2), days=2)
     return None
 
 
-def _shifted(published: date, count: int, unit: str) -> str | None:
-    day = published + relativedelta(**{f"{unit}s": count})
-    if unit == "week":  # It gives its month, if it lies within one.
-        monday = day - timedelta(day.weekday())
-        return day.isoformat()[:7] if monday.month == (monday + timedelta(6)).month else None
-    return day.isoformat()[: {"day": 10, "month": 7, "year": 4}[unit]]
+def _step(words: str) -> tuple[int, str]:
+    """-1 and "week", from "last week". A word alone has the step 0."""
+    step, _, name = words.rpartition(" ")
+    return _STEPS[step or "this"], name
 
 
-def _weekday(weekday: int, step: str | None, published: date, direction: int) -> str | None:
-    """In the news, a bare weekday may be the day of publication."""
-    told = _STEPS.get(step or "this", 0)
-    if step == "next" and weekday > published.weekday():
-        return None  # People differ on whether that is in this week or the next.
-    if not (direction := told or direction):
-        return published.isoformat() if weekday == published.weekday() else None
-    start = published + timedelta(told)
-    days = direction * (weekday - start.weekday()) % 7
-    return (start + timedelta(direction * days)).isoformat()
+def _number(day: str | None) -> int | None:
+    return int(day.rstrip("stndrh")) if day else None
 
 
-def _calendar_date(
-    found: re.Match[str], published: date | None, direction: int, elsewhen: bool
-) -> str | None:
-    has_day = any(map(str.isdigit, found["date"]))
-    length = 10 if has_day else 7
-    # "May 45" must not be read as a year. A leap year has every day.
-    named = parser.parse(f"{found['date']} 2000", default=datetime(2000, 1, 1)).date()
-    if found["year"]:
-        return named.replace(year=int(found["year"])).isoformat()[:length]
-    if published is None:
+def _shifted(today: date, count: int, unit: str) -> str | None:
+    if unit == "week":
+        return _month_of(today + timedelta(7 * count - today.weekday()), days=7)
+    if unit == "day":
+        return (today + timedelta(count)).isoformat()
+    if unit == "month":
+        return (today + relativedelta(months=count)).isoformat()[:7]
+    return (today + relativedelta(years=count)).isoformat()[:4]
+
+
+def _month_of(first: date, days: int) -> str | None:
+    """A stretch of days gives its month, if it lies within one."""
+    return first.isoformat()[:7] if first.month == (first + timedelta(days - 1)).month else None
+
+
+def _weekday(words: str, shift: str | None, today: date, view: Viewpoint) -> str | None:
+    step, name = _step(words)
+    ahead = _NAMES.weekday(name) - today.weekday()
+    if shift:
+        weeks, unit = _step(shift)
+        day = today + timedelta(7 * weeks + ahead)
+        # People differ on whether a Sunday begins a week or ends it.
+        return (
+            day.isoformat()
+            if unit == "week" and 6 not in (day.weekday(), today.weekday())
+            else None
+        )
+    if (step == FUTURE and ahead > 0) or (step == PAST and ahead == -1):
+        return None  # And on whether these are in this week.
+    if step:
+        return (today + timedelta(step * (step * ahead % 7 or 7))).isoformat()
+    direction = view.direction
+    days = direction * ahead % 7
+    # What seems six days away may be one day the other way, in another time zone.
+    if (days == 6 and view.drift == -direction) or (ahead and not direction):
         return None
-    year = published.year
-    if found["year_step"] or found["step"] == "this":
-        year += _STEPS[found["year_step"] or "this"]
-        return named.replace(year=year).isoformat()[:length]
-    months = named.month - published.month
-    order = months or (named.day - published.day) * has_day
-    if told := _STEPS.get(found["step"], 0):
-        year += told * (order * told <= 0)
-    elif elsewhen:
+    return (today + timedelta(direction * days)).isoformat()
+
+
+def _calendar_date(said: dict[str, str], view: Viewpoint, is_checked: bool) -> str | None:
+    """`is_checked` says that a weekday will show whether the year is right."""
+    step, name = _step(said["month"])
+    month, day, today = _NAMES.month(name), _number(said.get("day")), view.today
+    rest = said.keys() - {"month", "day"}
+    if rest == {"year"}:
+        year = int(said["year"])
+    elif today is None:
+        return None
+    elif rest == {"shift"}:  # "In May last year", "next month on 2 May".
+        period = _shifted(today, *_step(said["shift"])) or ""
+        year = int(period[:4])
+        if not f"{year}-{month:02}".startswith(period):
+            return None
+    elif rest:
         return None
     else:
-        if direction:
-            year += direction * (order * direction < 0)
+        months = month - today.month
+        order = months or (day or today.day) - today.day
+        direction = step or view.direction
+        if not direction:
+            years = -round(months / 12)
         else:
-            year -= round(months / 12)
-        # Nearly a year away, a wrong direction is likelier, and with none, only the near is sure.
-        if abs(months + 12 * (year - published.year)) > (10 if direction else 3):
+            years = direction if order * direction < 0 or (step and not order) else 0
+        year, distance = today.year + years, abs(months + 12 * years)
+        if step:  # In June, "last May" may be a month ago or thirteen.
+            is_sure = bool(day or years) or distance > 1
+        elif said["month"].startswith("this"):
+            is_sure = not years or distance <= 3
+        else:
+            # Nearly a year away, a wrong direction is likelier. With none, only the near is sure.
+            is_near = distance <= (10 if direction else 3)
+            is_sure = is_checked or (is_near and view.story_year in (None, year))
+        if not is_sure:
             return None
-    return named.replace(year=year).isoformat()[:length]
+    return date(year, month, 1 if day is None else day).isoformat()[: 7 if day is None else 10]

@@ -77,7 +77,7 @@ def test_meantime_is_read_as_typed_with_its_dates(tmp_path):
         <TLINK><source m_id="a"/><target m_id="b"/></TLINK></Document>"""
     with ZipFile(path := tmp_path / "meantime.zip", "w") as archive:
         archive.writestr("all/intra-doc_annotation/1.xml", article)
-    _, (text, _, published, [event], [(time, linked)]) = meantime.read(path)
+    _, (text, _, published, [event], [(time, linked)], _) = meantime.read(path)
     assert (text, published) == ('"Bo\'s mill will close on Friday."', date(2020, 5, 6))
     assert [text[mark.start : mark.end] for mark in (event, time)] == ["close", "Friday"]
     assert meantime.status_of(linked) == "future"

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..._io.bad_records import BadRecord
 from ..._io.days import Readings, read_day
+from ..._io.stamps import with_time
 from ..records import InputRecord
 
 if TYPE_CHECKING:
@@ -61,7 +62,8 @@ def with_dates(
             either = " or ".join(f"{d.day} {d:%B %Y} ({name})" for name, d in days.items())
             problem = f"{quoted(record)} could be {either}, and no other date shows which"
             BadRecord(f"{problem}. Say it with --date-order, or date_order=").report(record.where)
-        return record._replace(published=next(iter(days.values()), None))
+        day = next(iter(days.values()), None)
+        return record._replace(published=with_time(day, record.fields.get(field)))
 
     with _Held() as held:
         for record in records:
