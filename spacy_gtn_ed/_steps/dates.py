@@ -77,21 +77,21 @@ def _viewpoints(doc: Doc) -> list[Viewpoint]:
 
 
 def _dated(event: EventMention, times: Times, views: list[Viewpoint]) -> EventMention:
-    """It gets the most exact date that its times give, unless they disagree."""
+    """It gets the most exact date that its times give, unless they disagree or one is unsure."""
     found = [times.expression(a, event) for a in event.arguments or () if is_time(a)]
-    if any("unsure" in time.kinds for time in found):
-        found = []
-    dates = sorted(filter(None, (_date_of(time, event, times, views) for time in found)), key=len)
-    day = dates[-1] if dates and all(map(dates[-1].startswith, dates)) else None
+    is_unsure = any("unsure" in time.kinds for time in found)
+    found = [time for time in found if time.is_whole and time.kinds != {"detail"}]
+    own = (time for time in found if not (is_unsure or times.is_anothers(time, event)))
+    dates = sorted((_date_of(time, event, times, views) or "" for time in own), key=len)
+    agree = dates and all(part and dates[-1].startswith(part) for part in dates)
+    day = dates[-1] if agree else None
     return event if day == event.date else replace(event, date=day)
 
 
 def _date_of(
     time: Expression, event: EventMention, times: Times, views: list[Viewpoint]
 ) -> str | None:
-    main = next((piece for piece in time.pieces if piece.kind != "detail"), None)
-    if main is None or not time.is_whole or times.is_anothers(time, event):
-        return None
+    main = next(piece for piece in time.pieces if piece.kind != "detail")
     direction = direction_of(times.token(main.end - 1), times.token(event.start), event.status)
     story = None
     if views[0].today and "month" in time.kinds and "year" not in time.kinds:

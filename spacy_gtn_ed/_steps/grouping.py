@@ -6,10 +6,11 @@ an argument and nothing tells them apart. A wrong merge loses an event, so doubt
 
 import re
 from collections import Counter, defaultdict
+from itertools import product
 from typing import NamedTuple
 
 from .._events import EventMention, Events, Mention
-from .phrases import Phrase, Wording, in_common, plain_role
+from .phrases import Phrase, Wording, in_common, plain_role, total
 
 # These keep the time linear in the length of a text.
 MAX_CANDIDATES = 20  # The latest events of a type, which a mention may join.
@@ -17,6 +18,7 @@ MAX_ACCOUNTS = 50  # The different accounts of one event.
 
 NEAR = 500  # Characters, over which a mention may point back in other words.
 
+_TOLLS = {"patient", "victim", "amount"}
 _SETTING = {"place", "time"}
 _ANOTHER = re.compile(
     r"\b(?:(?:an)?other|second|third|separate|similar|previous|earlier|current|latest|further|also"
@@ -29,6 +31,7 @@ class _Account(NamedTuple):
     """What one mention says about its event: its arguments, less pronouns, and its date."""
 
     roles: dict[str, list[Phrase]]
+    traits: dict[tuple[str, str], set[str]]  # Such as the ages of its patients, by role and trait.
     date: str | None
     stem: str  # Of the trigger.
     points_back: bool
@@ -74,24 +77,28 @@ def group_mentions(wording: Wording, events: Events, headline_end: int) -> list[
 def best_arguments(wording: Wording, choices: list[list[Mention]]) -> list[Mention]:
     """Choose which mention's arguments fill a role's cell.
 
-    The most arguments that are not pronouns win, then the most names, then the most words.
+    A toll wins, then the most arguments that are not pronouns, the most names and the most words.
     """
 
     def rank(arguments: list[Mention]) -> tuple[int, ...]:
         phrases = [phrase for a in arguments if (phrase := wording.phrase(a)).words]
         names, words = sum(p.is_name for p in phrases), sum(len(p.words) for p in phrases)
-        return len(phrases), names, words, -len(arguments)
+        is_toll = plain_role(arguments[0].label) in _TOLLS
+        return total(phrases) if is_toll else 0, len(phrases), names, words, -len(arguments)
 
     return max(choices, key=rank)
 
 
 def _account(wording: Wording, event: EventMention, is_headline: bool) -> _Account:
-    roles = defaultdict(list)
+    roles, traits = defaultdict(list), defaultdict(set)
     for argument in event.arguments or ():
+        for trait, value in wording.traits(argument).items():
+            traits[argument.label, trait].add(value)
         if (phrase := wording.phrase(argument)).words:
             roles[plain_role(argument.label)].append(phrase)
     stem = wording.plain(event)[:4].casefold()
-    return _Account(dict(roles), event.date, stem, wording.phrase(event).points_back, is_headline)
+    points_back = wording.phrase(event).points_back
+    return _Account(dict(roles), dict(traits), event.date, stem, points_back, is_headline)
 
 
 def _choose(account: _Account, candidates: list[_Group], is_near: bool) -> int | None:
@@ -129,6 +136,8 @@ def _support(account: _Account, group: _Group) -> int | None:
 
 def _agreement(one: _Account, other: _Account) -> set[str] | None:
     """Return the roles in which two mentions agree, or None if they conflict."""
+    if _are_others(one, other):
+        return None
     both = one.roles.keys() & other.roles.keys()
     agreed = {role for role in both if in_common(one.roles[role], other.roles[role])}
     differing = both - agreed
@@ -139,8 +148,10 @@ def _agreement(one: _Account, other: _Account) -> set[str] | None:
             differing.remove("time")  # "Yesterday" and "Monday", unlike "9 am" and "3 pm".
         if one.date == other.date:
             agreed.add("time")
-    # A party may have two descriptions in a headline and its story, or beside one patient.
-    is_retold = "patient" in agreed or one.is_headline != other.is_headline
+    # A party may have two descriptions in a headline and its story, or beside a known patient.
+    patients = one.roles["patient"] + other.roles["patient"] if "patient" in agreed else []
+    is_known = any(phrase.is_name or phrase.points_back for phrase in patients)
+    is_retold = is_known or one.is_headline != other.is_headline
     for role in differing:
         sides = one.roles[role], other.roles[role]
         if role in _SETTING or _counts_differ(*sides):
@@ -151,6 +162,24 @@ def _agreement(one: _Account, other: _Account) -> set[str] | None:
         if not (is_retold or (points_back and role != "patient")):
             return None
     return agreed
+
+
+def _are_others(one: _Account, other: _Account) -> bool:
+    """Whether sex, age, a toll or a longer name tells apart two mentions that are worded alike."""
+    if any(values.isdisjoint(other.traits.get(key, values)) for key, values in one.traits.items()):
+        return True
+    for a, b in product(one.roles.get("place", ()), other.roles.get("place", ())):
+        if a.capitals != b.capitals and a.capitals[-1:] == b.capitals[-1:]:
+            return True  # "Congo" and "French Congo".
+    for role in _TOLLS.intersection(one.roles, other.roles):
+        sizes = {phrase.size for phrase in one.roles[role] + other.roles[role]}
+        if (
+            None not in sizes
+            and sizes != {1}
+            and total(one.roles[role]) != total(other.roles[role])
+        ):
+            return True
+    return False
 
 
 def _counts_differ(*sides: list[Phrase]) -> bool:

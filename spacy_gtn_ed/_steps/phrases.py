@@ -13,10 +13,31 @@ _EMPTY_WORDS = """
     himself herself itself themselves
 """
 _EMPTY = frozenset(_EMPTY_WORDS.split())
-_COUNTS = "one two three four five six seven eight nine ten eleven twelve"
-_DIGITS = {word: str(number) for number, word in enumerate(_COUNTS.split(), 1)}
+_COUNTS = """
+    one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen
+"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
+_RANKS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_DIGITS = {
+    **{word: str(number) for number, word in enumerate(_COUNTS.split(), 1)},
+    **{word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)},
+    **{word: f"{number}th" for number, word in enumerate(_RANKS.split(), 2)},
+    **{"several": "3", "dozen": "12", "dozens": "24", "scores": "40", "hundreds": "200"},
+    **{"thousand": "1000", "thousands": "2000"},
+}
+_PLURAL = re.compile(r"\w+s|people|\w*men|children|police|dead|injured|wounded")
+_AGE = re.compile(r"\b(\d\d?)[- ]years?[- ]old\b")
+_AGE_AFTER = re.compile(r"(?:, | \(|,? aged )(\d\d?)(?:[,.)](?!\d)| (?=w[ae]))")
+_SEXES = {
+    "male": re.compile(r"^(?:he|him|mr\b.*)$|\b(?:man|boy)$"),
+    "female": re.compile(r"^(?:she|her|(?:mrs|ms|miss)\b.*)$|\b(?:woman|girl)$"),
+}
 # With one of these, a longer phrase is another thing: "South Sudan", "another man".
-_TELLING_WORDS = "north south east west new another other second third more further"
+_TELLING_WORDS = """
+    north south east west northern southern eastern western new equatorial another other more
+    further vice deputy assistant former ex jr sr
+"""
 _TELLING = frozenset(_TELLING_WORDS.split())
 # A headline shortens what its story spells out.
 _SHORT = {
@@ -34,6 +55,8 @@ class Phrase(NamedTuple):
     words: frozenset[str]  # Empty for a pronoun.
     is_name: bool
     points_back: bool  # As "the firm" does.
+    capitals: tuple[str, ...]  # Its words that begin with one.
+    size: int | None  # How many it stands for. None for a plural with no number, or a pronoun.
 
     @property
     def numbers(self) -> set[str]:
@@ -60,8 +83,21 @@ class Wording:
             found.end() >= mention.start >= found.start()
             for found in _DEFINITE.finditer(self.text, max(0, mention.start - 6), mention.end)
         )
-        plain = frozenset(_DIGITS.get(word, word) for word in map(str.lower, words))
-        return Phrase(plain, is_name, is_definite and not is_name)
+        plain = [_DIGITS.get(word.lower(), word.lower().replace(",", "")) for word in words]
+        capitals = tuple(word for word in words if word[0].isupper())
+        size = _size(plain, has_age=bool(_AGE.search(text)))
+        return Phrase(frozenset(plain), is_name, is_definite and not is_name, capitals, size)
+
+    def traits(self, mention: Mention) -> dict[str, str]:
+        """A person's sex and age, where the words show them: "she", "a man, 23,"."""
+        text = self.plain(mention).lower()
+        traits = {}
+        for sex, pattern in _SEXES.items():
+            if pattern.search(text):
+                traits["sex"] = sex
+        if age := _AGE.search(text) or _AGE_AFTER.match(self.text, mention.end):
+            traits["age"] = age[1]
+        return traits
 
     @cached_property
     def _capitalised(self) -> set[str]:
@@ -77,6 +113,20 @@ def in_common(some: list[Phrase], others: list[Phrase]) -> bool:
 def plain_role(role: str) -> str:
     """ACE and CASIE spell time and place in their own ways."""
     return role.casefold().removesuffix("-within")
+
+
+def total(phrases: list[Phrase]) -> int:
+    """The fewest that some phrases stand for."""
+    return sum(phrase.size or 1 for phrase in phrases)
+
+
+def _size(words: list[str], has_age: bool) -> int | None:
+    """The last word of "Flight 370" is no count, and nor is the first of "9-year-old boy"."""
+    counts = (re.match(r"\d{1,9}", word) for word in words[:-1] or words)
+    numbers = [int(count[0]) for count in counts if count]
+    if numbers := numbers[:-1] if has_age else numbers:
+        return max(numbers)
+    return 1 if words and not _PLURAL.fullmatch(words[-1]) else None
 
 
 def _alike(one: frozenset[str], other: frozenset[str]) -> bool:

@@ -23,8 +23,14 @@ def direction_of(time: Token, trigger: Token, status: str | None) -> int:
     while not _is_predicate(path[-1]) and path[-1].head != path[-1] and len(path) < MAX_ARCS:
         path.append(path[-1].head)
     *between, verb = path
-    # "Will study Monday's crash" and "called a strike for Monday" do not date their verbs.
-    is_on_noun = trigger in between or any(token.dep_ == "poss" for token in between)
+    # In "will study Monday's crash" and "agreed to meet on Monday", it is not the first verb's.
+    is_owned = any(token.dep_ == "poss" for token in between)
+    if is_owned and verb == trigger and stated == FUTURE and between[-1].dep_ == "dobj":
+        return UNKNOWN
+    if verb.dep_ == "xcomp" and verb.head == trigger and verb.tag_ == "VB" and stated == PAST:
+        return UNKNOWN
+    # The verb says nothing of the time in "fear a raid on Monday" or "called a strike for Monday".
+    is_on_noun = is_owned or trigger in between
     is_for = any(token.lower_ == "for" for token in between)
     if not _is_predicate(verb) or (stated and (is_on_noun or is_for) and not _is_plan(verb)):
         return stated

@@ -150,6 +150,8 @@ class Times:
         gap = self.text[left.end : right.start]
         if not _JOINT.fullmatch(gap) or gap.count("\n") > 1:
             return False
+        if left.kind == "year" and gap.split() == ["on"]:
+            return False  # "Jailed for the raid in 2011 on March 3".
         if new.kind == "detail":
             return "(" not in gap  # That gives the same moment in another zone.
         if self.neighbour(self.token(new.end - 1), 1).tag_ == "POS" and " " in new.words:
@@ -198,7 +200,7 @@ class Times:
         return False
 
     def is_anothers(self, time: Expression, event: EventMention) -> bool:
-        """Whether a time only bounds the event, as "since May" does, or is a crime's for a charge."""
+        """Whether it only bounds the event, as "since May" does, or dates a charge's crime."""
         if self.modifies_noun(time.pieces[-1]):
             noun = self.token(time.end - 1).head
             is_own = (

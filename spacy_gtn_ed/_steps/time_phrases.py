@@ -32,8 +32,8 @@ _PIECES = {
     "feast": f"{_FEAST} {_WEEKDAY}",
     # These count from another time, or are too vague to count with.
     "unsure": (
-        r"(?:previous|following|preceding|that|same|every|each|first|second|third|fourth"
-        rf"|the (?:next|last|past)) (?:{_UNIT}|{_WEEKDAY}|{_MONTH}|night|morning|weekend)"
+        r"(?:previous|the following|preceding|that|same|every|each|first|second|third|fourth"
+        rf"|the (?:next|last|past)) (?:{_UNIT}|{_WEEKDAY}|{_MONTH}|night|morning|weekend)(?!['’]s)"
         rf"|{_UNIT}s? (?:earlier|later|from)|a (?:week|fortnight) on|fiscal(?: year)?"
         rf"|(?:about|around|over|than|nearly|almost|half|\w+ty|and|or|to)(?: |-){_AGO}"
     ),

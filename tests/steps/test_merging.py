@@ -79,9 +79,17 @@ def test_a_name_comes_before_a_longer_description():
     assert row["patient"] == "Orr"
 
 
+@pytest.mark.parametrize("toll", ["17 people", "dozens", "fifty riders"])
+def test_a_toll_comes_before_a_name(toll):
+    (row,) = merged(f"[p Coach Crash Victims] [e Die]\n|In all, [p {toll}] [e died].")
+    assert row["patient"] == toll
+
+
 @pytest.mark.parametrize(
     "marked",
     [
+        "[p Two men] [e held]\n|Police [e held] [p Ada Orr] and [p Tom Lee].",
+        "A [p 9-year-old boy] [e died]. |The [p boy], 9, [e died] at [l home].",
         "[p Ada Orr] [e died]. |[p Ms Orr] [e died] at [l home].",
         "[p US Senator Orr] [e dies]\n|[p United States Senator Orr] [e died] in [l Ohio].",
         "[p Orr] [e died] in the [l U.K.]. |[p Orr] [e died] in the [l United Kingdom].",
@@ -115,6 +123,16 @@ def test_one_event(marked):
         "[a Orr] gave an [e interview]. |[a Orr] lost a [e debate].",
         "[p 900] [e died]. |One [e died] in [l Peru].",
         f"A [p bus] [e crashed]. {'Rain fell. ' * 50}|The [e blast] was loud.",
+        "[p Mr Lee] [e died] in [l Hull]. |[p Ms Lee] [e died] in [l Hull].",
+        "[p She] was [e held]. |[p He] was [e held].",
+        "The [p mayor] [e quit]. |The [p deputy mayor] [e quit].",
+        "A [e storm] hit [l Samoa]. |A [e storm] hit [l American Samoa].",
+        "A [e storm] hit [p Cyprus]. |A [e storm] hit [p Northern Cyprus].",
+        "A [p woman], 31, was [e held]. |A [p 52-year-old woman] was [e held].",
+        "[p Six people] were [e held] for [r fraud]. |[p Six people] were [e held] for [r arson].",
+        "[p Third Miner] [e Dies]\n|[p Two miners] [e died] in May.",
+        "[p Miner] [e dies]\n|[p Forty workers] [e died] in May.",
+        "[p Dozens] [e hurt]\n|[p Ada Orr] was [e hurt].",
         "[generic Murder] is a crime. |[generic Murder] is rare.",
     ],
 )
