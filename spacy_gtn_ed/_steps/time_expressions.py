@@ -211,6 +211,10 @@ class Times:
             return False
         return not (event.start > time.end and _WHEN.match(self.text, time.end))
 
+    def is_quoted(self, time: Expression, event: EventMention) -> bool:
+        start = max(self._sentence(event)[0], time.start - STORY)
+        return self.text.count('"', start, time.start) % 2 == 1
+
     def story_year(
         self, time: Expression, event: EventMention, today: date, direction: int
     ) -> int | None:

@@ -106,7 +106,7 @@ def _resolve(said: dict[str, str], view: Viewpoint) -> str | None:
     if "month" in said:
         found = _calendar_date(said, view, is_checked=bool(weekday))
     elif weekday and said.keys() <= {"shift", "day"}:
-        found = view.today and _weekday(weekday, said.get("shift"), view.today, view)
+        found = _weekday(weekday, said.get("shift"), view)
     elif len(said) == 1:
         found = _one_piece(*said.popitem(), view)
     else:
@@ -163,7 +163,9 @@ def _month_of(first: date, days: int) -> str | None:
     return first.isoformat()[:7] if first.month == (first + timedelta(days - 1)).month else None
 
 
-def _weekday(words: str, shift: str | None, today: date, view: Viewpoint) -> str | None:
+def _weekday(words: str, shift: str | None, view: Viewpoint) -> str | None:
+    if (today := view.today) is None:
+        return None
     step, name = _step(words)
     ahead = _NAMES.weekday(name) - today.weekday()
     if shift:

@@ -104,6 +104,7 @@ def test_a_date_is_as_exact_as_its_text(marked, expected):
         "on [June 31]",
         "on [February 29, 2019]",
         "since [Monday]",
+        'She wrote: "He {died} [this morning]."',
         "from [2010] to 2015",
         "[next Friday]",  # In two days, or nine?
         "[last week]",  # It began in April and ended in May.
