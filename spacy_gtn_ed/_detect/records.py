@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,6 +23,7 @@ class InputRecord(NamedTuple):
     doc: "Doc | None" = None  # From a DocBin.
     published: date | None = None
     title_length: int = 0  # The text's first characters that are its headline, if a field gave it.
+    clock: time | None = None  # The time of day at which it was published.
 
     @property
     def text(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 
 _CLOCK = re.compile(
     r"(?<![\d:+-])(\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([AP]M)? ?"
@@ -24,9 +24,3 @@ def time_of_day(stamp: object) -> time | None:
         with suppress(ValueError):
             clock = time(hour, minute, second, tzinfo=UTC if found[5] else None)
     return clock if clock and clock.replace(tzinfo=None) != time() else None
-
-
-def with_time(day: date | None, stamp: object) -> date | None:
-    """The day that was read from a stamp, with its time if it has one."""
-    clock = time_of_day(stamp)
-    return datetime.combine(day, clock) if day and clock else day

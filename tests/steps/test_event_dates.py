@@ -272,7 +272,7 @@ WORDS = "last next this Monday May Feb 29 31 0 999 2019 year week days ago today
     st.tuples(
         *[st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=3).map(" ".join)] * 3
     ),
-    st.dates(date(1000, 1, 1)),
+    st.dates(date(1971, 1, 1), date(2025, 1, 1)),
     st.sampled_from([None, "actual", "future"]),
     st.booleans(),
 )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..._io.bad_records import BadRecord
 from ..._io.days import Readings, read_day
-from ..._io.stamps import with_time
+from ..._io.stamps import time_of_day
 from ..records import InputRecord
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def with_dates(
             problem = f"{quoted(record)} could be {either}, and no other date shows which"
             BadRecord(f"{problem}. Say it with --date-order, or date_order=").report(record.where)
         day = next(iter(days.values()), None)
-        return record._replace(published=with_time(day, record.fields.get(field)))
+        return record._replace(published=day, clock=time_of_day(record.fields.get(field)))
 
     with _Held() as held:
         for record in records:

@@ -103,7 +103,7 @@ class Runner:
         else:
             doc = make_doc(self._nlp, record.text)
         if record.published:
-            set_published(doc, record.published)
+            set_published(doc, f"{record.published} {record.clock or ''}".strip())
         return doc
 
     def _result(self, record: InputRecord, doc: Doc) -> Result:
