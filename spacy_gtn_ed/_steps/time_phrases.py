@@ -48,7 +48,8 @@ _PIECES = {
     "detail": (
         rf"(?:(?:shortly|just) (?:before|after) )?{_CLOCK}|(?:shortly|just) before midnight"
         r"|utc|gmt|(?-i:[A-Z]{1,2}[SDE]T|[ECP]T)|(?:local|eastern|central|pacific) time|hours"
-        r"|about|around|approximately|(?:very )?earl(?:y|ier)|later?|mid(?:dle|day)?|start|end"
+        r"|about|around|approximately|(?:very )?early|late|mid(?:dle|day)?|start|end"
+        rf"|(?:earlier|later)(?= (?:on|in|this|last|next|today|tonight|yesterday|{_WEEKDAY})\b)"
         rf"|beginning|(?:pre-?)?dawn|morning|noon|afternoon|evening|night|{_SEASON}"
         r"|(?:first|second|third|fourth|final)(?: |-)(?:quarter|half)|q[1-4]"
     ),

@@ -279,3 +279,8 @@ WORDS = "last next this Monday May Feb 29 31 0 999 2019 year week days ago today
 def test_any_words_give_a_real_date_or_none(words, published, status, parsed):
     if found := resolved("{} [{}] {}".format(*words), status, published, parsed=parsed):
         assert date.fromisoformat(f"{found}-01-01"[:10])
+
+
+def test_a_bare_later_does_not_take_the_date_beside_it():
+    assert resolved("The firm, founded in 2011, [later] {closed}.") is None
+    assert resolved("The firm {closed} [later on Monday].") == "2020-05-04"
