@@ -78,3 +78,14 @@ def test_json_min_gives_the_newest_annotation_and_true_negatives(read, order):
     records, report = read(*rows[::order], {"id": 2, "text": "Calm.", "annotation_id": 3})
     assert (len(records), found(records)) == (2, [("walked", "Strike")])
     assert counted(report.documents, "differs") == 1
+
+
+@pytest.mark.parametrize(("before", "shift"), [("", 0), ("😀😀 ", 5)])
+@pytest.mark.parametrize("quote", ["walk", "alke", "ked"])
+def test_a_quote_may_be_part_of_the_word_at_its_offsets(read, quote, before, shift):
+    span = {"start": 11 + shift, "end": 17 + shift, "text": quote, "labels": ["Strike"]}
+    assert found(read(task(("labels", span), text=before + TEXT))[0]) == [("walked", "Strike")]
+
+
+def test_a_quote_is_not_widened_to_another_word(read):
+    assert not found(read(task(("labels", STRIKE | {"start": 4})))[0])

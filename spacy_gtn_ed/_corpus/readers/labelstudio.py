@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from ..._events import EventMention
 from ..._io.bad_records import BadRecord
-from ..record import NotLabelled, Record
+from ..fitting import Fit, fit
+from ..offsets import MAX_MENTION_CHARACTERS, Counting
+from ..record import Link, M, NotLabelled, Record
 from ._annotators import choose, set_aside
 from ._fields import Item, each, get, get_list, id_of, optional, optional_list
 
@@ -43,6 +45,7 @@ def read(item: Item) -> Record:
         number = item.get("annotation_id")
         task.rank = (*_rank(item), number if isinstance(number, int) else 0)
     _find_text(fields, task)
+    _mend_quotes(task)
     return task
 
 
@@ -137,7 +140,7 @@ def _find_text(fields: Item, task: Task) -> None:
         if _PATH.fullmatch(text) or (task.triggers and _URL.fullmatch(text))
     ]
 
-    def fit(key: str) -> tuple[int, int, bool, bool, int]:
+    def suitability(key: str) -> tuple[int, int, bool, bool, int]:
         text = "" if key in paths else texts[key]
         in_place = sum(text[slice(*offsets)] == quoted for offsets, quoted in quotes)
         found = sum(_ESCAPED_SPACE.split(quoted)[0] in text for _, quoted in quotes)
@@ -145,7 +148,7 @@ def _find_text(fields: Item, task: Task) -> None:
         is_elsewhere = key in paths and bool(quotes)
         return found, in_place, key == "text", is_elsewhere, len(text)
 
-    task.key = max(texts, key=fit)
+    task.key = max(texts, key=suitability)
     task.text = texts[task.key]
     if task.key in paths:
         raise BadRecord(
@@ -153,10 +156,29 @@ def _find_text(fields: Item, task: Task) -> None:
             "or linked file's text. Put the text in its place"
         )
 
-    def unescaped(span: EventMention) -> EventMention:
+
+def _mend_quotes(task: Task) -> None:
+    def unescaped(span: M) -> M:
         """The editor quotes a line break as a backslash and an n."""
         if span.quoted and _ESCAPED_SPACE.search(span.quoted) and span.quoted not in task.text:
             return replace(span, quoted=_ESCAPED_SPACE.sub(" ", span.quoted))
         return span
 
-    task.triggers = [unescaped(span) for span in task.triggers]
+    countings = [Counting(task.text, utf16=units) for units in (False, True)]
+
+    def whole_words(span: M) -> M:
+        """The editor may widen a selection to whole words, and still quote what was selected."""
+        if not span.quoted or not len(span.quoted) < span.end - span.start < MAX_MENTION_CHARACTERS:
+            return span
+        for start, end in (counting(span)[0] for counting in countings):
+            before, found, after = (words := task.text[start:end]).partition(span.quoted)
+            if found and (before + after).isalnum() and fit(task.text, (start, end)) is Fit.WHOLE:
+                return replace(span, quoted=words)
+        return span
+
+    def mended(span: M) -> M:
+        return whole_words(unescaped(span))
+
+    task.triggers = [*map(mended, task.triggers)]
+    if task.links:
+        task.links = [Link(mended(a), mended(b), role) for a, b, role in task.links]
