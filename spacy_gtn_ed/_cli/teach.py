@@ -1,7 +1,5 @@
 """`gtn-ed teach`."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +10,6 @@ from .._detect.job import Job
 from .._detect.reading.sources import Source, list_sources
 from .._detect.records import Tally, Wanted, counted
 from .._display.terminal import plain
-from .._errors import InputError
 from .._events import EventMention
 from .._io.atomic import atomic_folder
 from .._io.overwriting import refuse_overwrite
@@ -46,7 +43,8 @@ def teach(
 
     Mark each trigger and its type: The river \[burst|Flood] its banks.
     """
-    from .._teach.teaching import META, add_lesson
+    from .._teach.replacing import check_replacement
+    from .._teach.teaching import add_lesson
 
     def say(line: str) -> None:  # With --try, standard output holds only examples.
         typer.echo(plain(line).plain, err=trial is not None)
@@ -58,7 +56,7 @@ def teach(
     with atomic_folder(out) as folder:
         nlp = load_detector(model)
         estimates = add_lesson(nlp, examples, notes.append)
-        _check_replacement(out, META, set(nlp.meta[META]))
+        check_replacement(out, nlp.meta)
         nlp.to_disk(folder)
     say("Each sentence was left out in turn, and marked by what the others teach:")
     for label, one in estimates.items():
@@ -75,22 +73,6 @@ def teach(
         say(f"It marks {counted(len(lines), 'sentence')} of {trial}.{more}")
         for line, score in sorted(lines.items(), key=lambda pair: pair[1])[:_SHOWN]:
             typer.echo(f"# {score:.2f}\n{plain(line).plain}")
-
-
-def _check_replacement(out: Path, key: str, taught: set[str]) -> None:
-    """Teaching again may replace a taught pipeline, if none of its types would be lost."""
-    if not out.is_dir() or not any(out.iterdir()):
-        return
-    before = None
-    with suppress(OSError, ValueError):
-        before = json.loads((out / "meta.json").read_bytes()).get(key)
-    lost = [label for label in before or () if label.casefold() not in map(str.casefold, taught)]
-    if lost or not before:
-        harm = f"would lose {', '.join(lost)}" if lost else "is a pipeline of another kind"
-        raise InputError(
-            f"{out} {harm}. Delete it, or choose a new folder. To build on it there, give "
-            f"--model {out}."
-        )
 
 
 def _marked_lines(job: Job, sources: list[Source]) -> dict[str, float]:

@@ -1,11 +1,18 @@
 """Where a pipeline's files are, found without loading it."""
 
 import json
+import re
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from .._errors import InputError
+
+# What spaCy's components and ours save in their folders, beside weights in safetensors files.
+_SAVED = re.compile(
+    r"cfg|model|moves|trees|contents|patterns(\.jsonl)?|lookups\.bin|key2row|strings\.json"
+    r"|vectors(\.cfg)?|(\d+-.+|arguments|taught)\.safetensors|\.DS_Store"
+)
 
 
 def folder_of(model: str) -> Path | None:
@@ -34,7 +41,10 @@ def require_only_a_pipeline(out: Path) -> None:
     if not out.is_dir():
         return
     own = {".DS_Store", *(part.name for part in parts_of(str(out.absolute())))}
-    if others := [path for path in sorted(out.iterdir()) if path.name not in own]:
+    others = [path for path in sorted(out.iterdir()) if path.name not in own]
+    inner = (path for path in sorted(out.glob("*/**/*")) if path.parent != out / "tokenizer")
+    others += [path for path in inner if not (path.is_dir() or _SAVED.fullmatch(path.name))]
+    if others:
         raise InputError(
             f"{out} would be replaced, but {others[0]} is no part of a pipeline. "
             "Choose a new folder."

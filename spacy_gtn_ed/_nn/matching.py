@@ -5,7 +5,7 @@ likeness that means the same for every type, and its weight was fitted beforehan
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy
 from numpy import ndarray
@@ -32,11 +32,13 @@ class Matcher:
     moments: ndarray  # The mean and deviation of the examples' states.
 
     @classmethod
-    def of(cls, words: Words, spans: Sequence[tuple[int, int]]) -> "Matcher":
-        """`words` are whole sentences, and `spans` all the type's triggers in them."""
+    def of(
+        cls, words: Words, spans: Sequence[tuple[int, int]], used: ndarray, moments: ndarray
+    ) -> "Matcher":
+        """`used` marks whole sentences, and `spans` are all the type's triggers in those."""
         is_content = words.kind >= VERB
         index, partners, edges = [], [], []
-        unmarked = numpy.ones(len(words), dtype=bool)
+        unmarked = used.copy()
         for n, (start, end) in enumerate(spans):
             unmarked[start:end] = False
             index.append(anchor := anchor_of(words, start, end))
@@ -49,15 +51,14 @@ class Matcher:
                         partners.append((i, n))
         partner, owners = numpy.array(partners, dtype="int64").reshape(-1, 2).T.copy()
         anchors = words[index]
-        states = words.state[is_content] if is_content.sum() > 1 else words.state
-        deviation = states.std(0)
+        lean = replace(words, state=words.state[:, :0], passage=words.passage[:, :0])
         return cls(
             anchors,
-            words[unmarked & _resembles(words, anchors, _RIVAL)],
+            lean[unmarked & _resembles(words, anchors, _RIVAL)],  # No clue reads more of them.
             words[partner],
             owners,
             numpy.array(edges, dtype="int64").reshape(-1, 5),
-            numpy.stack([states.mean(0), deviation + 0.1 * deviation.mean() + 1e-6]),
+            moments,
         )
 
     def find(
@@ -179,6 +180,13 @@ class Matcher:
         return reach(-1), reach(1) + 1
 
 
+def moments_of(words: Words, used: ndarray) -> ndarray:
+    is_content = used & (words.kind >= VERB)
+    states = words.state[is_content if is_content.sum() > 1 else used]
+    deviation = states.std(0)
+    return numpy.stack([states.mean(0), deviation + 0.1 * deviation.mean() + 1e-6])
+
+
 def anchor_of(words: Words, start: int, end: int) -> int:
     return max(range(start, end), key=lambda i: (words.kind[i] >= VERB, words.rarity[i]))
 
@@ -192,7 +200,13 @@ def _likeness(a: Words, b: Words) -> ndarray:
 
 
 def _resembles(words: Words, anchors: Words, least: float) -> ndarray:
-    is_near = (dot(words.vector, anchors.vector).max(1) > least) & (words.kind >= VERB)
+    # Each distinct vector is compared once. Its first two numbers tell it from the others.
+    keys = words.vector[:, :2].copy().view("int64")[:, 0]
+    distinct, index = numpy.unique(keys, return_inverse=True)
+    rows = numpy.empty_like(distinct)
+    rows[index] = numpy.arange(len(words))
+    is_near = (dot(words.vector[rows], anchors.vector).max(1) > least)[index]
+    is_near &= words.kind >= VERB
     return is_near | numpy.isin(words.lemma, anchors.lemma) | numpy.isin(words.form, anchors.form)
 
 

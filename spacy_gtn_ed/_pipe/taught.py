@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from .._layers.threads import one_thread
 from .._layers.words import Lexicon
-from .._nn.matching import Matcher
+from .._nn.matching import Matcher, moments_of
 from .._nn.words import Words
 
 
@@ -32,10 +32,22 @@ class Lesson:
 
     @classmethod
     @one_thread()
-    def of(cls, words: Words, marks: Sequence[Marked], weights: dict[str, float]) -> "Lesson":
+    def of(
+        cls,
+        words: Words,
+        marks: Sequence[Marked],
+        weights: dict[str, float],
+        used: numpy.ndarray | None = None,
+    ) -> "Lesson":
+        """From all the words, or from the whole sentences that `used` marks."""
+        used = numpy.ones(len(words), dtype=bool) if used is None else used
+        marks = [mark for mark in marks if used[mark.start : mark.end].all()]
         labels = dict.fromkeys(mark.label for mark in marks)
+        if not labels:
+            return cls({}, weights)
+        moments = moments_of(words, used)
         spans = {label: [(m.start, m.end) for m in marks if m.label == label] for label in labels}
-        return cls({label: Matcher.of(words, spans[label]) for label in labels}, weights)
+        return cls({k: Matcher.of(words, spans[k], used, moments) for k in labels}, weights)
 
     @one_thread()
     def find(self, words: Words, threshold: float, known: Iterable[Marked] = ()) -> list[Marked]:

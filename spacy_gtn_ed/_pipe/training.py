@@ -140,12 +140,16 @@ def assemble(parser: Language, trained: Language) -> Language:
 
 def make_our_own(nlp: Language) -> None:
     """Replace the parser's name, author and scores, which no longer describe the pipeline."""
-    origin = f"{nlp.meta['lang']}_{nlp.meta['name']} {nlp.meta['version']}"
+    if nlp.meta["name"] == "gtn_events":  # Its description already names the parser.
+        description = nlp.meta["description"]
+    else:
+        origin = f"{nlp.meta['lang']}_{nlp.meta['name']} {nlp.meta['version']}"
+        description = f"Events found by spacy-gtn-ed, behind {origin}."
     others = [r for r in nlp.meta.get("requirements", ()) if not r.startswith("spacy-gtn-ed")]
     nlp.meta |= {
         "name": "gtn_events",
         "version": "0.1.0",
-        "description": f"Events found by spacy-gtn-ed, behind {origin}.",
+        "description": description,
         "author": "",
         "email": "",
         "url": "",

@@ -31,9 +31,8 @@ def leave_one_out(
     fold = words.sentence % _FEW_FOLDS if words.sentence[-1] >= _MOST_FOLDS else words.sentence
     found, wrong = Counter[str](), Counter[str]()
     for held in (fold == one for one in numpy.unique(fold)):
-        lesson = Lesson.of(words[~held], within(marks, ~held), weights)
         gold = {mark[:3] for mark in within(marks, held)}
-        for mark in lesson.find(words[held], threshold):
+        for mark in Lesson.of(words, marks, weights, ~held).find(words[held], threshold):
             (found if mark[:3] in gold else wrong)[mark.label] += 1
     counts = Counter(mark.label for mark in marks)
     return {label: Estimate(n, found[label], wrong[label]) for label, n in counts.items()}

@@ -2,11 +2,13 @@
 
 import json
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
+from zlib import crc32
 
 import numpy
 import spacy
@@ -33,6 +35,7 @@ from .estimate import ENOUGH, Estimate, leave_one_out
 from .examples import Note, chosen, read_lines, read_path, with_labels_of
 
 META = "teaching"
+CHECKSUMS = "teaching_checksums"  # Of the marked sentences, so that none is lost unnoticed.
 
 _BATCH_TOKENS = 2000
 
@@ -60,30 +63,47 @@ def add_lesson(
     known = detector.learned.types
     ahead = nlp.pipe_names[: nlp.pipe_names.index(detector.name)]
     parsing = [name for name in ahead if not nlp.get_pipe_meta(name).factory.startswith("gtn_")]
-    with nlp.select_pipes(enable=parsing):
-        sentences = chosen(with_labels_of(known, _read(examples, nlp, note)), note)
+    with _forgetting_words(nlp), nlp.select_pipes(enable=parsing):
+        given = with_labels_of(known, _read(examples, nlp, note))
+        sentences = chosen(given, note)
         docs = list(nlp.pipe(make_doc(nlp, sentence.text) for sentence in sentences))
-    require_parse(docs)
-    words, weights = words_of(docs, detector, taught.lexicon), weights_for(detector)
-    firsts = accumulate(map(len, docs), initial=0)
-    marks = sorted(
-        {
-            Marked(first + event.start, first + event.end, event.label)
-            for doc, sentence, first in zip(docs, sentences, firsts, strict=False)
-            for event in on_tokens(doc, sentence.events)
-        }
-    )
+        require_parse(docs)
+        words, marks = words_of(docs, detector, taught.lexicon), _marks(docs, sentences)
+    weights = weights_for(detector)
     estimates = leave_one_out(words, marks, weights, detector.cfg["threshold"])
     lessons = (*taught.lessons, Lesson.of(words, marks, weights))
     detector.learned.set_labels(detector.learned.labels, Taught(taught.lexicon, lessons))
     _offer(nlp, detector, list(estimates))
     make_our_own(nlp)
     nlp.meta[META] = nlp.meta.get(META, {}) | {k: asdict(v) for k, v in estimates.items()}
+    checksums = {crc32(text.encode()) for text, events in given if events}
+    nlp.meta[CHECKSUMS] = sorted(checksums.union(nlp.meta.get(CHECKSUMS, ())))
     if old := [label for label in estimates if label in known]:
         note(f"The model already has {', '.join(old)}. It keeps those events, and may find more.")
     if few := [f"{k} has {v.examples}" for k, v in estimates.items() if v.examples < ENOUGH]:
         note(f"Too few examples: {', '.join(few)}. Give {ENOUGH} or more, in different words.")
     return estimates
+
+
+@contextmanager
+def _forgetting_words(nlp: Language) -> Iterator[None]:
+    """A vocabulary is saved with every word that it has met. No Doc may outlive this block."""
+    with closing(ExitStack()) as stack:  # spaCy ends a zone only if it is told of no exception.
+        # Ours would end a zone of the caller's.
+        if not nlp.vocab.in_memory_zone:  # type: ignore[attr-defined]
+            stack.enter_context(nlp.memory_zone())
+        yield
+
+
+def _marks(docs: list[Doc], sentences: list[Sentence]) -> list[Marked]:
+    firsts = accumulate(map(len, docs), initial=0)
+    return sorted(
+        {
+            Marked(first + event.start, first + event.end, event.label)
+            for doc, sentence, first in zip(docs, sentences, firsts, strict=False)
+            for event in on_tokens(doc, sentence.events)
+        }
+    )
 
 
 def _read(

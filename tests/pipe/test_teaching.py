@@ -1,5 +1,6 @@
 import csv
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,10 @@ import spacy_gtn_ed
 from spacy_gtn_ed._corpus.markup import Sentence, as_markup, read_sentence
 from spacy_gtn_ed._errors import InputError
 from spacy_gtn_ed._events import EventMention, get_events
+from spacy_gtn_ed._pipe.taught import Lesson, Marked
 from spacy_gtn_ed._shipped.catalogue import PROBE
-from spacy_gtn_ed._teach import examples
+from spacy_gtn_ed._teach import examples, teaching
+from spacy_gtn_ed._teach.estimate import within
 
 NAME = "gtn_event_detector"
 FLOODS = Path(__file__).parents[2] / "benchmarks" / "floods.txt"
@@ -222,3 +225,42 @@ def test_written_markup_reads_back():
     events = [EventMention(6, 9, "A", 0.4), EventMention(6, 7, "B", 0.9)]
     line = as_markup(Sentence("# [a| b c", events))
     assert line == "[a/ [b|B] c" and read_sentence(line, "").events == [EventMention(4, 5, "B")]
+
+
+@pytest.mark.filterwarnings("ignore:Too few")
+def test_no_word_of_the_examples_is_saved(tmp_path):
+    nlp = spacy_gtn_ed.load()
+    with pytest.raises(InputError):
+        spacy_gtn_ed.teach(["No mark."], model=nlp)
+    assert not nlp.vocab.in_memory_zone
+    lines = ["Ozvaldine [blabbered|Blab] to kx@quorvel.example.", "Then Thrupwick snoozled."]
+    spacy_gtn_ed.teach(lines, model=nlp).to_disk(tmp_path)
+    saved = b"".join(p.read_bytes() for p in tmp_path.rglob("*") if p.is_file()).lower()
+    assert not [w for w in (b"ozvaldine", b"quorvel", b"thrupwick", b"snoozl") if w in saved]
+    assert found(nlp, "Ozvaldine blabbered to us.", "Blab") == ["blabbered"]
+    assert nlp.meta["name"] == "gtn_events" and "behind en_core_web_sm" in nlp.meta["description"]
+
+
+def test_teaching_again_loses_no_example_and_no_file(cli, folder, small, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys.modules["spacy_gtn_ed._cli.teach"], "load_detector", lambda name: small)
+    text, path = FLOODS.read_text("utf-8"), tmp_path / "again.txt"
+    path.write_text(text.replace("|Flood] ", "|Flood] then "), "utf-8")
+    assert "of the sentences that it was taught" in cli("teach", path, folder).err
+    path.write_text("The road [flooded|Flood].")
+    assert "has 10 examples of Flood, and would be left with 1" in cli("teach", path, folder).err
+    (mine := folder / "vocab" / "notes.txt").touch()
+    assert "notes.txt is no part of a pipeline" in cli("teach", FLOODS, folder).err
+    mine.unlink()
+
+
+def test_a_left_out_sentence_is_as_if_it_were_not_there(taught):
+    detector = taught.get_pipe(NAME)
+    docs = list(taught.pipe(["The road flooded.", "Tears flooded out.", "Rain flooded homes."]))
+    words = teaching.words_of(docs, detector, detector.learned.taught.lexicon)
+    marks, used = [Marked(2, 3, "A"), Marked(9, 10, "A")], words.sentence != 0
+    weights = teaching.weights_for(detector)
+    masked = Lesson.of(words, marks, weights, used)
+    assert masked.find(words, 0) == Lesson.of(words[used], within(marks, used), weights).find(
+        words, 0
+    )
+    assert not masked.matchers["A"].rivals.state.size
