@@ -21,9 +21,10 @@ from .._detect.archives.shards import (
 )
 from .._detect.job import Job
 from .._detect.reading.fields import field_names
+from .._detect.reading.own_output import may_be_input
 from .._detect.reading.record_dates import DateOrder
 from .._detect.reading.sources import STDIN, Format, Source, list_sources
-from .._detect.records import Tally, Wanted, counted
+from .._detect.records import Tally, Wanted, counted, not_english_note
 from .._detect.writing.files import WRITERS, save, write_json_lines
 from .._display.terminal import progress_bar
 from .._errors import InputError
@@ -132,12 +133,18 @@ def detect(
     if kind == "parquet" and not find_spec("pyarrow"):
         raise InputError("Parquet needs PyArrow: pip install pyarrow")
     if cluster and not find_spec("distributed"):
-        raise InputError("A cluster needs Dask: pip install 'dask[distributed]'")
+        raise InputError("A cluster needs Dask: pip install 'dask[distributed]' cryptography")
+    if workers and not find_spec("cryptography"):
+        raise InputError("--workers needs a key to shut others out: pip install cryptography")
     sources = list_sources(inputs or [STDIN], format, _note)
     if output:
         _check_output(output, is_folder, inputs or [])
     files = [sys.stdin if source.path == STDIN else source.path for source in sources]
     refuse_overwrite([output or sys.stdout], [*files, *parts_of(model)])
+    if output and any(source.is_stream for source in sources) and may_be_input(output):
+        raise InputError(
+            f"{output} is not from `detect`, and may be what is piped in. Choose another name."
+        )
     if model is None:
         model = DEFAULT_PIPELINE
     elif cluster and folder_of(model) == Path(model):
@@ -151,6 +158,7 @@ def detect(
         skip_bad=skip_bad,
         date_field=date_field,
         keep=field_names(keep or ()),
+        only_kept=bool(keep),
         title_field=title_field,
         date_order=date_order,
     ).surveyed(sources)
@@ -161,12 +169,13 @@ def detect(
 
 
 def _to_one_output(job: Job, sources: list[Source], output: Path | None) -> None:
-    runner = job.runner(keep_docs=output is not None and output.suffix.lower() == ".spacy")
+    suffix = output.suffix.lower() if output else None
+    runner = job.runner(keep_docs=suffix == ".spacy")
     is_typed = any(source.path == STDIN for source in sources) and sys.stdin.isatty()
     if is_typed:
         _note("Type a text on each line. Ctrl-D ends the input.")
     tally, table = Tally(), job.table(runner)
-    batches = job.run(runner, sources, tally, _note)
+    batches = job.run(runner, sources, tally, _note, for_page=suffix == ".html")
     if output:
         save(batches if is_typed else _with_progress(batches, None, tally), output, table)
     elif sys.stdout.isatty():
@@ -201,10 +210,7 @@ def _to_folder(job: Job, shards: list[Shard], folder: Path, cluster: int | str |
 
 def _sum_up(tally: Tally, saved: str) -> None:
     if tally.not_english:
-        _note(
-            f"The model is for English, but {counted(tally.not_english, 'record')} did not look "
-            f"English, such as {tally.first_not_english}. Do not trust events there."
-        )
+        _note(not_english_note(tally.not_english, tally.first_not_english))
     if tally.cut_off:
         _note(f"The text of {counted(tally.cut_off, 'record')} was cut short at its source.")
     for name, count in tally.lacking.items():

@@ -23,7 +23,7 @@ from .reading.sources import Format, Source
 from .reading.survey import check_fields, shared_orders
 from .records import InputRecord, Result, Tally, Wanted
 from .running.batching import with_pauses
-from .running.english import looks_foreign
+from .writing.page import fitting_a_page
 from .writing.rows import Table
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ class Job:
     skip_bad: bool = False
     date_field: str | None = None
     keep: tuple[str, ...] = ()
+    only_kept: bool = False  # Write no field but those, the id and the text.
     title_field: str | None = None
     date_order: DateOrder | None = None
     shared_orders: frozenset[DateOrder] = ANY_ORDER  # For a file whose own dates show none.
@@ -70,20 +71,28 @@ class Job:
         return Table(runner.roles, self.keep, merge=self.wanted.merge, text_field=self.text_field)
 
     def run(
-        self, runner: "Runner", sources: list[Source], tally: Tally, note: Callable[[str], None]
+        self,
+        runner: "Runner",
+        sources: list[Source],
+        tally: Tally,
+        note: Callable[[str], None],
+        *,
+        for_page: bool = False,
     ) -> Iterator[list[Result]]:
         """Yield batches of results, and count them in `tally`."""
         readers = ((source, self.read(source, tally, note)) for source in sources)
         records = chain.from_iterable(with_pauses(r) if s.is_stream else r for s, r in readers)
         is_streamed = any(source.is_stream for source in sources)  # So it was not surveyed.
-        for batch in runner.run(requiring(records, self.fields) if is_streamed else records):
+        checked = requiring(records, self.fields) if is_streamed else records
+        kept = (record and self._kept(record) for record in checked)
+        for batch in runner.run(fitting_a_page(kept) if for_page else kept):
             tally.records += len(batch)
             tally.events += sum(len(result.events) for result in batch)
             tally.cut_off += sum(bool(r.cleaned and r.cleaned.is_cut_off) for r in batch)
-            for record in (result.record for result in batch) if runner.language == "en" else ():
-                if looks_foreign(record.text):
+            for result in batch:
+                if result.not_english:
                     tally.not_english += 1
-                    tally.first_not_english = tally.first_not_english or record.where
+                    tally.first_not_english = tally.first_not_english or result.record.where
             yield batch
         if is_streamed and tally.skipped and not tally.records:
             raise InputError("Every record is bad.")
@@ -112,6 +121,12 @@ class Job:
                 tally.undated += 1
             yield record
 
+    def _kept(self, record: InputRecord) -> InputRecord:
+        if not self.only_kept:
+            return record
+        names = {"id", "text", *(stored_as(name, self.text_field) for name in self.keep)}
+        return record._replace(fields={k: v for k, v in record.fields.items() if k in names})
+
     def fingerprint(self) -> str:
         """A digest of all but the input that decides a shard's output. Paths are no part of it."""
         pipeline, shipped = self.model, BUNDLED
@@ -125,7 +140,7 @@ class Job:
         ]
         types, statuses, *others = self.wanted
         options: list[object] = [sorted(types), sorted(statuses), *others]
-        options += [self.text_field, self.date_field, self.keep]
+        options += [self.text_field, self.date_field, self.keep, self.only_kept]
         options += [self.title_field, self.date_order, sorted(self.shared_orders)]
         summary = json.dumps([__version__, version("spacy"), options, files])
         return hashlib.sha256(summary.encode()).hexdigest()

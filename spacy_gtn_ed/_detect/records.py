@@ -53,6 +53,7 @@ class Result:
     events: Events  # In the order of the text, with offsets into it as given.
     docbin: "DocBin | None" = None  # The annotated Doc alone, if it was asked for.
     cleaned: Cleaned | None = None  # If the pipeline made it.
+    not_english: bool = False  # So it got no events.
 
     @cached_property
     def _forms(self) -> Cleaned:
@@ -140,6 +141,13 @@ class Tally:
 
 def _rounded(mention: Mention) -> float | None:
     return None if mention.score is None else round(mention.score, 4)
+
+
+def not_english_note(count: int, first: str) -> str:
+    return (
+        f"The model is for English, and {counted(count, 'record')} did not look English, such as "
+        f"{first}. Text in another language gives no events."
+    )
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,5 +1,6 @@
 """`spacy_gtn_ed.table`: the rows of `gtn-ed detect`, from Python's own objects."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain, islice
@@ -19,7 +20,7 @@ from .._steps.cleaning import CLEAN
 from .reading.fields import Fields, field_names, requiring, stored_as
 from .reading.objects import read_objects
 from .reading.record_dates import DateOrder, with_dates
-from .records import InputRecord, Result, Wanted
+from .records import InputRecord, Result, Wanted, not_english_note
 from .running.runner import Runner
 from .writing.rows import NEWS_ROLES, Table
 
@@ -65,7 +66,14 @@ def table(
         runner = Runner(nlp, wanted, is_private=nlp is not model)
         results, roles = chain.from_iterable(runner.run(records)), runner.roles
     layout = Table(roles, keep, merge=merge, text_field=text_field)
-    return [row.cells for result in results for row in layout.rows(result)]
+    rows, foreign = [], []
+    for result in results:
+        rows += [row.cells for row in layout.rows(result)]
+        if result.not_english:
+            foreign.append(result.record.where)
+    if foreign:
+        warnings.warn(not_english_note(len(foreign), foreign[0]), stacklevel=2)
+    return rows
 
 
 def _listed(names: str | Iterable[str] | None) -> tuple[str, ...]:

@@ -12,8 +12,11 @@ SCRATCH = ".gtn-ed-"
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. It replaces `path` if the block ends without an exception."""
+def atomic_file(path: Path, *, rescue: bool = True) -> Iterator[Path]:
+    """Yield a path to write to. It replaces `path` if the block ends without an exception.
+
+    With `rescue`, a result that cannot replace it is kept under another name.
+    """
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
     if path.exists() and not path.is_file():  # A pipe or a device must not be replaced.
@@ -21,8 +24,13 @@ def atomic_file(path: Path) -> Iterator[Path]:
         return
     target = path.resolve()
     with _scratch_beside(target) as scratch:
-        yield scratch / target.name
-        (scratch / target.name).replace(target)
+        yield (new := scratch / target.name)
+        try:
+            new.replace(target)
+        except OSError as error:
+            if rescue and new.exists():
+                raise InputError(_rescued(new, target, error)) from error
+            raise
 
 
 @contextmanager
@@ -42,9 +50,20 @@ def atomic_folder(path: Path) -> Iterator[Path]:
             if target.exists():
                 target.rename(old)
             new.rename(target)
+        except OSError as error:
+            raise InputError(_rescued(new, target, error)) from error
         finally:
             if old.exists() and not target.exists():
                 old.rename(target)
+
+
+def _rescued(new: Path, target: Path, error: OSError) -> str:
+    """Windows replaces nothing that is open. Keep the finished work, and say where."""
+    spare = new.rename(target.with_stem(f"{target.stem}-{uuid4().hex[:6]}"))
+    return (
+        f"{target} cannot be replaced ({error.strerror}), perhaps as another program has it open. "
+        f"The result is saved as {spare}."
+    )
 
 
 @contextmanager

@@ -31,6 +31,7 @@ from . import checks
 from .arguments import Labels, learn, prepare
 from .bundled import load_bundled
 from .choosing import named_types
+from .english import NOT_ENGLISH, NotEnglish, is_foreign
 from .group import kept_alive
 from .lattice import Lattice
 from .learned import Learned
@@ -41,6 +42,8 @@ from .targets import aligned_events, gold_triggers
 from .view import view_events, write_events
 
 FACTORY = "gtn_event_detector"
+
+_MIXED = "learned_other_languages"  # In the model's attrs, which are saved with its weights.
 
 offer_extension("events", view_events)
 
@@ -195,6 +198,8 @@ class EventDetector(TrainablePipe):
             events = [event for eg in examples for event in get_events(eg.reference, self.key)]
             known = prepare(learned.argument_model, self.model, known, events)
         learned.set_labels(known)
+        marked = [eg.reference for eg in examples if eg.reference.spans.get(self.key)]
+        self.model.attrs[_MIXED] = 100 * sum(map(is_foreign, marked)) > len(marked)
         reach = None if learned.tagger is None else learned.tagger.attrs["reach"]
         checks.warn_of_losses(examples, self.key, types, self.model.attrs["max_length"], reach)
 
@@ -210,19 +215,24 @@ class EventDetector(TrainablePipe):
                 f'triggers_key is "{key}", but a Doc has spans only under {list(bare[0].spans)}. '
                 "Put the detector after the component that writes them."
             )
-        given = None if key is None else [get_events(doc, key) for doc in docs]
-        found = self.predictor()(docs, given)
-        if given is not None:
-            return found
-        chosen = self._chosen_types()
+        if key is not None:
+            return self.predictor()(docs, [get_events(doc, key) for doc in docs])
+        found, chosen = self.predictor()(docs), self._chosen_types()
+        checks_language = self.vocab.lang == "en" and not self.model.attrs.get(_MIXED)
         return [
-            [event for event in _in_the_story(doc, events) if event.label in chosen]
+            NotEnglish()
+            if checks_language and is_foreign(doc)
+            else [event for event in _in_the_story(doc, events) if event.label in chosen]
             for doc, events in zip(docs, found, strict=True)
         ]
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Events]) -> None:
         for doc, events in zip(docs, scores, strict=True):
             write_events(doc, events, self.key, self.cfg.get("triggers_key"))
+            if isinstance(events, NotEnglish):
+                doc.user_data[NOT_ENGLISH] = True
+            elif self.cfg.get("triggers_key") is None:
+                doc.user_data.pop(NOT_ENGLISH, None)
 
     @_on_its_device
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from spacy.tokens import Doc, Span
 from .._events import get_events
 from .._internals import placed_extensions, retokenize
 from .._io.tokenizing import make_doc
+from .._pipe.english import NOT_ENGLISH
 from .._pipe.view import event_keys, write_events
 from .cleaning import TOKEN_ATTRS
 from .restoring import Rebuilder
@@ -62,6 +63,8 @@ def join(components: Callable[[], Iterable[Component]], doc: Doc) -> Doc:
             piece = component(piece)
         # Tensors, and a transformer's output, would take most of the memory.
         piece.tensor = doc.tensor[:0]
+        if NOT_ENGLISH in piece.user_data:
+            whole.user_data[NOT_ENGLISH] = True
         piece.user_data = {key: piece.user_data[key] for key in placed_extensions(piece)}
         pieces.append(piece)
     joined = Doc.from_docs(pieces, ensure_whitespace=False, exclude=["tensor"])  # type: ignore[call-arg]

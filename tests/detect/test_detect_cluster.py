@@ -6,8 +6,6 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from detect_helpers import make_archive, rule_based, shards_in
@@ -15,7 +13,8 @@ from detect_helpers import make_archive, rule_based, shards_in
 pytest.importorskip("distributed")
 
 import psutil
-from distributed import Client
+from distributed import Client, LocalCluster, Security
+from distributed.comm.core import FatalCommClosedError
 
 from spacy_gtn_ed._cli.detect import detect
 from spacy_gtn_ed._detect.archives import cluster, shards
@@ -35,9 +34,15 @@ def folder(tmp_path_factory):
     return folder
 
 
+def users_cluster(workers):
+    """One that `--scheduler` can join."""
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
+    return LocalCluster(n_workers=workers, threads_per_worker=1, **settings)
+
+
 @pytest.fixture(scope="module")
 def client():
-    with local_cluster(2) as started, Client(started) as client:
+    with users_cluster(2) as started, Client(started) as client:
         yield client
 
 
@@ -90,12 +95,12 @@ def workers_of(client):
 def test_an_interrupted_client_is_made_good_by_a_rerun(folder, client):
     out, options = folder / "interrupted", ["--scheduler", client.scheduler.address]
     with running(folder, out, *options) as process:
-        wait_for(lambda: any((out / shards.STAMPS).glob("*.jsonl")), process)
+        wait_for(lambda: any((out / shards.STAMPS).glob("*.stamp")), process)
         held = wait_for(lambda: caught_writing(workers_of(client), out), process)
         try:
             process.send_signal(signal.SIGINT)
             assert finish(process)[0] == 130
-            finished = {p.name: (out / p.name).stat() for p in out.glob(".gtn-ed/*.jsonl")}
+            finished = {p.stem: (out / p.stem).stat() for p in out.glob(".gtn-ed/*.stamp")}
             assert 0 < len(finished) < SHARDS and not (out / shards.SUCCESS).exists()
             assert shards_in(out).items() < shards_in(folder / "expected").items()
         finally:
@@ -118,14 +123,18 @@ def test_a_killed_worker_loses_no_record(folder, client):
     assert not list(out.glob(".gtn-ed-*"))
 
 
-def test_local_workers_leave_ctrl_c_to_the_client(client):
-    assert set(client.run(signal.getsignal, signal.SIGINT).values()) == {signal.SIG_IGN}
-
-
-def test_the_cluster_serves_no_page(client):
-    with pytest.raises(HTTPError, match="404"):
-        port = client.cluster.scheduler.http_server.port
-        build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/health")
+def test_the_local_cluster_is_closed_to_others():
+    with local_cluster(1) as started, Client(started) as own:
+        assert own.submit(abs, -1).result() == 1
+        assert set(own.run(signal.getsignal, signal.SIGINT).values()) == {signal.SIG_IGN}
+        with pytest.raises(OSError):
+            Client(started.scheduler_address.replace("tls:", "tcp:"), timeout=1)
+        with pytest.raises((OSError, FatalCommClosedError)):
+            Client(started.scheduler_address, security=Security.temporary(), timeout=1)
+        ports = own.run(lambda dask_worker: dask_worker.http_server.port).values()
+        family = [psutil.Process(), *workers_of(own)]
+        listening = {c.laddr.port for member in family for c in member.net_connections()}
+        assert listening.isdisjoint([started.scheduler.http_server.port, *ports])
 
 
 def test_local_workers_listen_on_loopback_alone_and_end_with_the_run(folder):
@@ -146,7 +155,7 @@ def test_local_workers_listen_on_loopback_alone_and_end_with_the_run(folder):
 
 def test_a_scheduler_with_no_workers_is_named(cli, folder, monkeypatch):
     monkeypatch.setattr(cluster, "PATIENCE", 0.1)
-    with local_cluster(0) as empty:
+    with users_cluster(0) as empty:
         options = "--model", folder / "model", "--scheduler", empty.scheduler_address
         result = cli("detect", folder / "in", "-o", folder / "idle", *options)
     assert result.code == 1 and "has had no workers" in result.err

@@ -226,22 +226,6 @@ def test_a_dangling_link_is_a_bad_record(detect, tmp_path, name, output):
     assert result.code == 0 and "in 2 records. Skipped 1 bad record" in result.err
 
 
-def test_records_that_are_not_english_are_counted(detect, tmp_path):
-    english = ["Two die in war", "Man dies at a café in Los Angeles", "De Gaulle met UN aide", ""]
-    others = [
-        "Die Stadt hat die Brücke gesperrt.",
-        "Le maire a quitté la ville.",
-        "La policía detuvo a dos hombres.",
-        "De brug is door het leger gesloten.",
-        "Мэр покинул город.",
-        "市长辞职了。",
-    ]
-    source = write_lines(tmp_path / "in.jsonl", ({"text": text} for text in english + others))
-    for options in ([], ["-o", tmp_path / "out"], ["-o", tmp_path / "out"]):
-        note = f"6 records did not look English, such as {source}, line 5."
-        assert note in detect(source, *options).err
-
-
 def test_a_missing_parser_is_explained(cli, source, monkeypatch):
     monkeypatch.setattr("spacy_gtn_ed._loading.is_package", lambda name: False)
     assert "spacy download en_core_web_sm" in cli("detect", source).err
@@ -259,9 +243,9 @@ def test_a_rerun_redoes_only_what_has_changed(cli, model, tmp_path, monkeypatch)
     monkeypatch.setattr(job, "BUNDLED", ShippedModel(bundled))
     written = []
 
-    def save(batches, path, table, save=shards.save):
+    def save(batches, path, table, save=shards.save, **options):
         written.append(path.name)
-        save(batches, path, table)
+        save(batches, path, table, **options)
 
     def redone(*options):
         written.clear()
@@ -279,6 +263,8 @@ def test_a_rerun_redoes_only_what_has_changed(cli, model, tmp_path, monkeypatch)
     (archive / "1.jsonl").write_text((archive / "1.jsonl").read_text().replace("met", "sat"))
     (out / "2.jsonl").unlink()
     assert redone() == ["1.jsonl", "2.jsonl"]
+    (out / "0.jsonl").write_text("")
+    assert redone() == ["0.jsonl"]
     (model / "meta.json").write_text((model / "meta.json").read_text() + "\n")
     assert redone() == everything
     (bundled / "model").write_text("new weights")

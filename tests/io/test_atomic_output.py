@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from spacy_gtn_ed._errors import InputError
@@ -39,3 +41,17 @@ def test_the_scratch_folder_is_as_open_as_any_other(tmp_path):
     with atomic_file(tmp_path / "out.txt") as path:
         path.touch()
         assert path.parent.stat().st_mode == usual.stat().st_mode
+
+
+def test_a_folder_that_cannot_be_replaced_costs_no_result(tmp_path, monkeypatch):
+    (target := tmp_path / "out").mkdir()
+
+    def rename(old, new, rename=Path.rename):
+        if old == target:
+            raise PermissionError(13, "Access is denied")
+        return rename(old, new)
+
+    monkeypatch.setattr(Path, "rename", rename)
+    with pytest.raises(InputError, match="is saved as"), atomic_folder(target) as path:
+        (path / "model").touch()
+    assert target.is_dir() and len(list(tmp_path.glob("out-*/model"))) == 1

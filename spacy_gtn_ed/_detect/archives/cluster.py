@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from queue import Empty, SimpleQueue
 
 import dask
-from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+from distributed import Client, Future, KilledWorker, LocalCluster, Worker, as_completed
 from distributed.client import FutureCancelledError
 
 from ..._errors import InputError
@@ -22,7 +22,7 @@ PATIENCE = 30  # Seconds without a worker. A cluster that scales itself may star
 _PACKAGE = __name__.partition(".")[0]
 _LOOPBACK = "127.0.0.1"
 _LOCAL_SETTINGS = {
-    # Dask always opens HTTP ports. These leave nothing behind them.
+    # Dask always opens HTTP ports. These leave nothing behind them until we close them.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
@@ -31,13 +31,15 @@ _LOCAL_SETTINGS = {
 }
 
 
-def dask_setup(worker: object) -> None:
+def dask_setup(worker: Worker) -> None:
     """Dask calls this in each local worker. Ctrl-C reaches them too, but is for the client."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    worker.http_server.stop()
 
 
 @contextmanager
 def local_cluster(workers: int) -> Iterator[LocalCluster]:
+    """It takes work only from a client with its key, which is made anew for each run."""
     with (
         dask.config.set(_LOCAL_SETTINGS),
         LocalCluster(
@@ -45,6 +47,7 @@ def local_cluster(workers: int) -> Iterator[LocalCluster]:
             threads_per_worker=1,
             processes=True,
             host=_LOOPBACK,
+            security=True,
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
             memory_limit=0,  # Dask would pause or kill a worker for the size of its model.
@@ -52,6 +55,7 @@ def local_cluster(workers: int) -> Iterator[LocalCluster]:
             silence_logs=logging.CRITICAL,
         ) as cluster,
     ):
+        cluster.loop.add_callback(cluster.scheduler.http_server.stop)
         yield cluster
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 SUCCESS = "_SUCCESS"
 
+# Readers of tables skip a name that starts with _ or a dot, and take a folder a=b for a column.
+_MISREAD = re.compile(r"(?<![^/])[_.]|=(?=.*/)")
 _MAX_NOTES = 20  # For one shard.
 _ONE_AT_A_TIME = Lock()  # A worker's threads share its pipeline, which is not thread-safe.
 
@@ -38,6 +41,7 @@ class Shard(NamedTuple):
     source: Source
     output: Path
     stamp: Path
+    unescaped: Path  # Where releases before 0.4 put the output.
 
 
 class Outcome(NamedTuple):
@@ -59,12 +63,13 @@ def plan(sources: list[Source], folder: Path, format: str = ShardFormat.jsonl) -
             raise InputError(f"A folder of output needs files as input, unlike {source.shown}.")
         if not (name := source.name.removesuffix(".gz")).endswith(f".{format}"):
             name = f"{name.removesuffix('.jsonl')}.{format}"
+        unescaped, name = name, _MISREAD.sub(lambda found: f"%{ord(found[0]):X}", name)
         if other := shards.get(name.casefold()):
             raise InputError(f"{other.source.name} and {source.name} would both become {name}.")
         source = source._replace(path=source.path.absolute())
         # A stamp must not match a pattern such as **/*.parquet.
-        stamp = folder / STAMPS / (name if format == ShardFormat.jsonl else f"{name}.json")
-        shards[name.casefold()] = Shard(source, folder / name, stamp)
+        stamp = folder / STAMPS / f"{name}.stamp"
+        shards[name.casefold()] = Shard(source, folder / name, stamp, folder / unescaped)
     # The largest go first, so that no worker is left alone with one at the end.
     return sorted(shards.values(), key=lambda shard: -_size(shard.source))
 
@@ -85,7 +90,8 @@ def run_shard(shard: Shard, job: Job, fingerprint: str) -> Outcome:
     except (InputError, OSError) as error:
         return Outcome(Tally(), error=str(error))
     stamp = _read_stamp(shard.stamp)
-    if stamp.get("made_from") == made_from and shard.output.is_file():
+    is_whole = shard.output.is_file() and shard.output.stat().st_size == stamp.get("size")
+    if is_whole and stamp.get("made_from") == made_from:
         earlier = Tally(**stamp["tally"])
         if job.skip_bad or not earlier.skipped:
             return Outcome(earlier, reused=True)
@@ -96,9 +102,11 @@ def run_shard(shard: Shard, job: Job, fingerprint: str) -> Outcome:
             # The stamp goes first and comes last, so it never vouches for another run's output.
             shard.stamp.unlink(missing_ok=True)
             with runner.device.use():
-                save(job.run(runner, [shard.source], tally, note), shard.output, table)
+                batches = job.run(runner, [shard.source], tally, note)
+                save(batches, shard.output, table, rescue=False)  # A copy would double its rows.
             tally.repeats = table.repeats
-            write_text(shard.stamp, json.dumps({"made_from": made_from, "tally": asdict(tally)}))
+            stamp = {"made_from": made_from, "size": shard.output.stat().st_size}
+            write_text(shard.stamp, json.dumps(stamp | {"tally": asdict(tally)}))
         except (InputError, OSError) as error:
             return Outcome(Tally(), error=str(error))
     return Outcome(tally)
@@ -110,6 +118,7 @@ def gather(
     """Run a lazy series of shards. Return their totals, and how many were finished before."""
     (folder / STAMPS).mkdir(parents=True, exist_ok=True)
     (folder / SUCCESS).unlink(missing_ok=True)
+    _adopt_earlier(shards, folder)
     total, reused, failed = Tally(), 0, 0
     for outcome in outcomes:
         total.add(outcome.tally)
@@ -135,6 +144,16 @@ def remove_scratch(folder: Path) -> None:
         for name in names:
             if name.startswith(SCRATCH):
                 shutil.rmtree(Path(parent, name), ignore_errors=True)
+
+
+def _adopt_earlier(shards: list[Shard], folder: Path) -> None:
+    """Leave nothing of an earlier release that a reader would take for more rows."""
+    for shard in shards:
+        if shard.unescaped != shard.output and shard.unescaped.is_file():
+            os.renames(shard.unescaped, shard.output)
+    for stamp in (folder / STAMPS).rglob("*.json*"):
+        if stamp.suffix != ".stamp" and stamp.is_file():
+            stamp.unlink()
 
 
 @lru_cache(maxsize=1)
@@ -163,6 +182,5 @@ def _tidy(shards: list[Shard], folder: Path, note: Callable[[str], None]) -> Non
     """Point out output whose input has gone, or that is in another format."""
     remove_scratch(folder)
     paths = (path for format in ShardFormat for path in folder.rglob(f"*.{format}"))
-    found = {path for path in paths if folder / STAMPS not in path.parents}
-    if others := sorted(p for p in found - {shard.output for shard in shards} if p.is_file()):
+    if others := sorted(p for p in {*paths} - {shard.output for shard in shards} if p.is_file()):
         note(f"Not from this run's input: {counted(len(others), 'file')}, such as {others[0]}.")

@@ -66,3 +66,8 @@ def _holds_records(file: Path) -> bool | None:
     from ..._corpus.store import read_docs
 
     return next(("record" in doc.user_data for doc in read_docs(file, Vocab())), None)
+
+
+def may_be_input(file: Path) -> bool:
+    """Whether it holds anything but what `detect` wrote."""
+    return file.is_file() and file.stat().st_size > 0 and _is_output(file) is False

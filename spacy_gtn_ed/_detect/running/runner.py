@@ -19,6 +19,7 @@ from ..._layers.device import Device
 from ..._layers.memory import return_freed_memory
 from ..._pipe.choosing import named_types
 from ..._pipe.component import EventDetector
+from ..._pipe.english import NOT_ENGLISH
 from ..._pipe.view import write_events
 from ..._steps.cleaning import SOURCE, Cleaner
 from ..._steps.dates import set_published
@@ -45,7 +46,6 @@ class Runner:
         self, nlp: Language, wanted: Wanted, *, keep_docs: bool = False, is_private: bool = False
     ) -> None:
         self._nlp, self._keep_docs, self._is_private = nlp, keep_docs, is_private
-        self.language = nlp.lang
         self.device = Device.current()  # Chosen as `nlp` was loaded, for that task alone.
         keys = [pipe.key for _, pipe in nlp.pipeline if isinstance(pipe, EventDetector)]
         self._key = EVENTS if EVENTS in keys or not keys else keys[-1]
@@ -108,11 +108,14 @@ class Runner:
 
     def _result(self, record: InputRecord, doc: Doc) -> Result:
         events = sorted(filter(self._wanted.keeps, events_as_given(doc, self._key)))
+        not_english = NOT_ENGLISH in doc.user_data
         if not self._keep_docs:
             source = doc.user_data.get(SOURCE)
-            return Result(record, events, cleaned=source and source.cleaned)
+            return Result(
+                record, events, cleaned=source and source.cleaned, not_english=not_english
+            )
         write_events(doc, events, self._key)
-        return Result(record, events, _packed(record, doc))
+        return Result(record, events, _packed(record, doc), not_english=not_english)
 
     @contextmanager
     def _forgetting_words(self) -> Iterator[None]:

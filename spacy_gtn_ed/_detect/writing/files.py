@@ -14,9 +14,9 @@ from .rows import Row, Table, as_cell
 Batches = Iterable[list[Result]]
 
 
-def save(batches: Batches, path: Path, table: Table) -> None:
-    """The file appears only once it is whole."""
-    with atomic_file(path) as scratch:
+def save(batches: Batches, path: Path, table: Table, *, rescue: bool = True) -> None:
+    """The file appears only once it is whole. `rescue` is as for `atomic_file`."""
+    with atomic_file(path, rescue=rescue) as scratch:
         WRITERS[path.suffix.lower()](batches, scratch, table)
         if scratch.is_file():
             with scratch.open("r+b") as file:  # A rerun trusts a shard, even after a power cut.

@@ -7,13 +7,26 @@ from typing import Any
 from ..._display.html import render
 from ..._errors import InputError
 from ..._events import EventMention
-from ..records import Result, counted
+from ..records import InputRecord, Result, counted
 from .rows import Table, as_cell
 
 MAX_PAGE_CHARACTERS = 20_000_000
 
 _RECORD_COST = 100  # In characters, so that a page cannot grow for ever on empty records.
 _TITLES = {"date": "Date", "label": "Type", "status": "Status", "text": "Trigger", "score": "Score"}
+
+
+def fitting_a_page(records: Iterable[InputRecord | None]) -> list[InputRecord]:
+    """Read them all, so that too much text is refused before any time is spent on it."""
+    found, size = [], 0
+    for record in filter(None, records):
+        found.append(record)
+        if (size := size + len(record.text) + _RECORD_COST) > MAX_PAGE_CHARACTERS:
+            raise InputError(
+                f"The text is over the limit of {MAX_PAGE_CHARACTERS:,} characters for one page. "
+                "Write JSON lines, or give less input."
+            )
+    return found
 
 
 def page(results: Iterable[Result], table: Table) -> str:
@@ -27,16 +40,11 @@ def page(results: Iterable[Result], table: Table) -> str:
         return values.setdefault((shown, saved), len(values))
 
     articles: list[str] = []
-    rows, filled, records, size = [], set(), 0, 0
+    rows, filled, records = [], set(), 0
     types: Counter[str] = Counter()
     statuses: Counter[str] = Counter()
     for result in results:
         records += 1
-        if (size := size + len(result.record.text) + _RECORD_COST) > MAX_PAGE_CHARACTERS:
-            raise InputError(
-                f"The text is over the limit of {MAX_PAGE_CHARACTERS:,} characters for one page. "
-                "Write JSON lines, or give less input."
-            )
         found = list(table.rows(result))
         for cells, mentions in found:
             rows.append([len(articles), [*map(stored, cells.values())], [*map(_place, mentions)]])
