@@ -31,7 +31,7 @@ from . import checks
 from .arguments import Labels, learn, prepare
 from .bundled import load_bundled
 from .choosing import named_types
-from .english import NOT_ENGLISH, NotEnglish, is_foreign
+from .english import NOT_ENGLISH, NotEnglish, in_english_sentences, is_foreign
 from .group import kept_alive
 from .lattice import Lattice
 from .learned import Learned
@@ -219,12 +219,11 @@ class EventDetector(TrainablePipe):
             return self.predictor()(docs, [get_events(doc, key) for doc in docs])
         found, chosen = self.predictor()(docs), self._chosen_types()
         checks_language = self.vocab.lang == "en" and not self.model.attrs.get(_MIXED)
-        return [
-            NotEnglish()
-            if checks_language and is_foreign(doc)
-            else [event for event in _in_the_story(doc, events) if event.label in chosen]
-            for doc, events in zip(docs, found, strict=True)
-        ]
+        for i, doc in enumerate(docs):
+            found[i] = [event for event in _in_the_story(doc, found[i]) if event.label in chosen]
+            if checks_language and is_foreign(doc):
+                found[i] = in_english_sentences(doc, found[i])
+        return found
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Events]) -> None:
         for doc, events in zip(docs, scores, strict=True):

@@ -4,16 +4,17 @@ Any doubt counts for English. Names tell nothing, and nor does a quotation in an
 """
 
 import re
+from bisect import bisect_right
 from itertools import pairwise
 
 from spacy.attrs import IS_ASCII, LOWER
 from spacy.strings import get_string_id  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 
-from .._events import EventMention
+from .._events import EventMention, Events
 from .._io.text.words import is_common
 
-NOT_ENGLISH = "gtn_not_english"  # In the user data of a Doc that got no events for that reason.
+NOT_ENGLISH = "gtn_not_english"  # In the user data of a Doc that is in another language.
 
 # No other large language has these as common words.
 _ENGLISH = """
@@ -57,7 +58,16 @@ _FOREIGN_KEYS = frozenset(map(get_string_id, _SIGNS))
 
 
 class NotEnglish(list[EventMention]):
-    """What the detector predicts for such a Doc: no events, and why."""
+    """What the detector predicts for such a Doc: only the events of any English sentences."""
+
+
+def in_english_sentences(doc: Doc, events: Events) -> NotEnglish:
+    if not events:
+        return NotEnglish()
+    weighed = ((sentence, *_weighed(sentence.text)) for sentence in doc.sents)
+    kept = [one for one, english, foreign in weighed if english >= _ENOUGH and foreign < 1]
+    starts, ends = [one.start_char for one in kept], [0, *(one.end_char for one in kept)]
+    return NotEnglish(e for e in events if e.start < ends[bisect_right(starts, e.start)])
 
 
 def is_foreign(doc: Doc) -> bool:

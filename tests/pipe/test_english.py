@@ -96,6 +96,12 @@ def test_every_way_in_gives_no_events_and_says_why(nlp, cli, tmp_path):
         assert "Found 2 events" in err
 
 
+def test_an_english_sentence_in_a_foreign_text_keeps_its_events(nlp):
+    doc = nlp("\n\n".join([*[GERMAN] * 6, ENGLISH, *FOREIGN[:3]]))
+    assert doc.user_data[NOT_ENGLISH]
+    assert [event.trigger.text for event in doc._.events] == ["arrested"]
+
+
 def test_a_text_in_pieces_keeps_the_verdict(nlp, monkeypatch):
     monkeypatch.setattr(cutting, "PIECE_CHARACTERS", 300)
     assert nlp(" ".join([GERMAN] * 9)).user_data[NOT_ENGLISH]

@@ -1,0 +1,41 @@
+"""The labels of incidents and names point at labelled events and arguments."""
+
+import json
+from pathlib import Path
+
+from scripts.markup import read_documents
+from scripts.news_labels import digest, read_articles
+from scripts.scheme import FAMILY_OF, STATUSES
+
+ASSETS = Path(__file__).parents[2] / "assets"
+
+
+def labelled_articles():
+    """Each article's hash, and its events in the offsets of its whole text."""
+    found = {article.url: (article.sha256, article.events) for article in read_articles()}
+    for document in read_documents(ASSETS / "articles"):
+        text, events = "", []
+        for number, sentence in enumerate(document.sentences):
+            text += {0: "", 1: "\n\n"}.get(number, " ")
+            shift = len(text)
+            events += [e.moved(lambda a, b, n=shift: (a + n, b + n)) for e in sentence.events]
+            text += sentence.text
+        found[document.id] = digest(text), events
+    return found
+
+
+def test_every_article_with_events_is_labelled_on_its_own_mentions():
+    articles = labelled_articles()
+    files = (ASSETS / "incidents").glob("*.jsonl")
+    rows = [json.loads(line) for path in files for line in path.read_text("utf-8").splitlines()]
+    assert sorted(row["id"] for row in rows) == sorted(k for k, v in articles.items() if v[1])
+    for row in rows:
+        sha256, events = articles[row["id"]]
+        mentions = [m for one in row["incidents"] for m in one["mentions"]] + row["aggregates"]
+        assert row["sha256"] == sha256 and len(mentions) == len({*mentions})
+        assert {*mentions} <= {event.start for event in events}
+        assert all(
+            one["label"] in FAMILY_OF and one["status"] in STATUSES for one in row["incidents"]
+        )
+        arguments = {(a.start, a.end) for event in events for a in event.arguments}
+        assert {(start, end) for start, end, _, _ in row["names"]} <= arguments
