@@ -16,6 +16,7 @@ from .._layers.shim import shim_of
 from .._pipe.component import EventDetector
 from .._pipe.lattice import Lattice, Trigger
 from .._pipe.targets import on_tokens
+from .._steps.cleaning import CLEAN
 from .paths import role_paths
 from .results import Explanation
 from .rows import Arc, Event
@@ -87,10 +88,12 @@ def _prepare(nlp: Language, detector: EventDetector, text: str | Doc | Span) -> 
     else:
         doc = text.as_doc() if isinstance(text, Span) else text.copy()
     parsed = doc.has_annotation("DEP")
-    for _, component in nlp.pipeline:
+    for name, component in nlp.pipeline:
         if component is detector:
             break
-        if not parsed or detector.name in getattr(component, "listening_components", ()):
+        if nlp.get_pipe_meta(name).factory == CLEAN:
+            doc = component(doc)  # It keeps any parse.
+        elif not parsed or detector.name in getattr(component, "listening_components", ()):
             doc = component(doc)
     return doc
 

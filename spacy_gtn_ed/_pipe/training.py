@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.resources import files
+from itertools import takewhile
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -129,13 +131,21 @@ def assemble(parser: Language, trained: Language) -> Language:
     for name, pipe in parser.components:
         if isinstance(pipe, EventDetector) and pipe.key in keys:
             parser.remove_pipe(name)
+    # A saved `load()` ends with steps of our own, which must follow the detector.
+    steps = takewhile(partial(_is_a_step, parser), reversed(parser.component_names))
+    before = [None, *steps][-1]
     for name in trained.pipe_names:
         # The parser may have a component of this name, such as its own transformer.
         free = name if name not in parser.component_names else f"event_{name}"
-        parser.add_pipe(name, name=free, source=trained)
+        parser.add_pipe(name, name=free, source=trained, before=before)
     make_our_own(parser)
     parser.meta["performance"] = trained.meta["performance"]
     return parser
+
+
+def _is_a_step(nlp: Language, name: str) -> bool:
+    factory = nlp.get_pipe_meta(name).factory
+    return factory.startswith("gtn_") and factory != FACTORY
 
 
 def make_our_own(nlp: Language) -> None:

@@ -70,7 +70,9 @@ def text_of(doc: Doc) -> str:
 def is_annotated(doc: Doc) -> bool:
     """Whether something would be lost with its tokens."""
     attrs = ["TAG", "POS", "LEMMA", "DEP", "ENT_IOB"] + (["SENT_START"] if len(doc) > 1 else [])
-    return bool(doc.spans or placed_extensions(doc)) or any(map(doc.has_annotation, attrs))
+    return bool({*doc.spans} - {PARTS} or placed_extensions(doc)) or any(
+        map(doc.has_annotation, attrs)
+    )
 
 
 def clean_doc(nlp: Language, text: str) -> Doc:

@@ -12,6 +12,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from .._errors import InputError
 from .._events import get_events
 from .._internals import placed_extensions, retokenize
 from .._io.tokenizing import make_doc
@@ -50,6 +51,8 @@ def _between(nlp: Language) -> list[Component]:
 def hold_back(doc: Doc) -> Doc:
     if not len(doc) or doc[-1].idx < PIECE_CHARACTERS or doc.has_annotation("DEP"):
         return doc
+    if len(doc.tensor):  # The pieces would lack it, and a parser would not say so.
+        raise InputError(f"{CUT} comes after an encoder. Put it before tok2vec, with `first=True`.")
     return Doc(doc.vocab, user_data={_WHOLE: doc})
 
 
@@ -65,7 +68,11 @@ def join(components: Callable[[], Iterable[Component]], doc: Doc) -> Doc:
         piece.tensor = doc.tensor[:0]
         if NOT_ENGLISH in piece.user_data:
             whole.user_data[NOT_ENGLISH] = True
-        piece.user_data = {key: piece.user_data[key] for key in placed_extensions(piece)}
+        placed = {key: piece.user_data.pop(key) for key in placed_extensions(piece)}
+        if not pieces:  # What describes the Doc itself can only be one piece's.
+            whole.cats |= piece.cats
+            whole.user_data |= {k: v for k, v in piece.user_data.items() if _is_kept(k)}
+        piece.user_data = placed
         pieces.append(piece)
     joined = Doc.from_docs(pieces, ensure_whitespace=False, exclude=["tensor"])  # type: ignore[call-arg]
     if len(joined) != len(whole):
@@ -86,6 +93,10 @@ def join(components: Callable[[], Iterable[Component]], doc: Doc) -> Doc:
         )
         write_events(whole, list(found), key)
     return whole
+
+
+def _is_kept(key: object) -> bool:
+    return key != NOT_ENGLISH and not (isinstance(key, tuple) and "trf_data" in key)
 
 
 def _attrs_of(doc: Doc) -> list:

@@ -123,6 +123,13 @@ def test_pages_and_feeds(text, clean):
         ("<![if !IE]><p>One</p><![endif]><![odd", "One"),
         ("<b>One</b> is x <y and more", "One is x <y and more"),
         ("<video muted>One <i class='md:not-sr-only'>two</i><i class=sr-only>no</i>", "One two"),
+        (
+            "<span>the “</span><span>Two”, Mc</span><span>Rae, 1</span><span>2</span>",
+            "the “Two”, McRae, 12",
+        ),
+        ("<title>One</title><h1><img src=logo></h1><dialog>no</dialog>", "One"),
+        ("<ul><li hidden><a href=#>no<li>One</ul>", "One"),
+        ("<div>Police arrested<br>Bo Orr on Monday.</div>", "Police arrested Bo Orr on Monday."),
         ("<title>Site</title><h1>One</h1>", "One"),
         ("<a href='/'>World</a><a href='/1'>Men died</a>", "World\nMen died"),
         ("<span>M</span><span>en di</span><span>ed</span>", "Men died"),
@@ -154,6 +161,9 @@ def test_html_is_read_as_a_browser_reads_it(text, clean):
             "a U.S.-led, Gulf-backed, Lashkar-e-Islam",
         ),
         ("It ended on May\n9. Then it rained", "It ended on May 9. Then it rained"),
+        ("on Sun-\nday, ar‐\n\frested", "on Sunday, arrested"),
+        ("It killed [12] men in Hull,12 Danes", "It killed [12] men in Hull,12 Danes"),
+        ("[Men](a.html) [died](tg://u?id=1), [sic](sic)", "Men died, [sic](sic)"),
         ("Wash-\r\nington, anti-\nWar", "Washington, anti-War"),
         ("He wasnâ€™t in SÃ£o TomÃ©, “CAFÉ”", "He wasn’t in São Tomé, “CAFÉ”"),
         ("The oﬃce wasn\x92t 𝐡𝐢𝐭", "The office wasn’t hit"),
@@ -174,6 +184,8 @@ def test_words_are_mended(text, clean):
         ("Police arrested the minister and Mr.\nOrr on Monday.", 1),
         ("Floods cut off the town of Mitchell overnight as the Maranoa\nRiver kept rising.", 1),
         ("Nine hurt as a bus overturns near Quito\nEcuador said it was an accident.", 2),
+        ("Quito bus crash\nPolice held two men on Monday.\nwww.example.org", 2),
+        ("🔹Nine hurt\n🔹Ten held\n⚡️ Bus crashes", 3),
         ("<p>Nine hurt in crash\nRescuers pulled them out of it.</p>", 1),
     ],
 )
@@ -186,12 +198,16 @@ def test_a_heading_ends_and_wrapped_prose_joins(text, paragraphs):
     [
         ("Two died. A van hit San Fran… [+310 chars]", "Two died. A van hit"),
         ("Two died on May 4, 20... [310 chars]", "Two died on"),
-        ("Two died in the ci […]", "Two died in the ci"),
+        ("Two died on Monday […]", "Two died on Monday"),
+        (
+            "Bomb Kills Ten In Hull, Police Arrest Tw… [+9 chars]",
+            "Bomb Kills Ten In Hull, Police Arrest",
+        ),
     ],
 )
 def test_nothing_is_read_from_a_cut_word(text, kept):
     assert (Cleaned(text).text, Cleaned(text).is_cut_off) == (kept, True)
-    assert not Cleaned("Two died in Hull…").is_cut_off
+    assert not Cleaned("The toll rose to 12…").is_cut_off
 
 
 STORY = "Gunmen attacked a market in the old town on Monday, officials there said."
@@ -229,3 +245,4 @@ def test_an_articles_parts_are_told_from_its_story(opening, parts):
 def test_a_title_is_the_headline_whatever_it_looks_like():
     text = f"It was a raid.\n\n{STORY}"
     assert [len(Cleaned(text, has_title=given).parts) for given in (False, True)] == [0, 1]
+    assert Cleaned("Troops move in\n\neBay quit.<p>More", has_title=True).text.count("\n") == 2

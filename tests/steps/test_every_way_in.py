@@ -12,6 +12,7 @@ from spacy.training import Example
 
 import spacy_gtn_ed
 from spacy_gtn_ed._errors import InputError
+from spacy_gtn_ed._pipe.training import assemble
 from spacy_gtn_ed._steps import cutting
 
 PUBLISHED = "6 May 2020"
@@ -157,3 +158,32 @@ def test_a_long_doc_keeps_what_merges_its_tokens(monkeypatch):
     doc = own(Doc(own.vocab, ["We", "saw", "New", "York", "."] * 5, user_data={"id": 7}))
     assert [token.text for token in doc if token.ent_type_] == ["New York"] * 5
     assert doc.user_data == {"id": 7}
+
+
+def test_cutting_after_the_encoder_is_refused(monkeypatch):
+    monkeypatch.setattr(cutting, "PIECE_CHARACTERS", 30)
+    own = spacy.load("en_core_web_sm")
+    own.add_pipe("gtn_cut_text", before="parser")
+    own.add_pipe("gtn_join_text")
+    with pytest.raises(InputError, match="before tok2vec"):
+        own(ARREST * 3)
+
+
+def test_a_detector_trained_behind_load_comes_before_the_later_steps(nlp):
+    trained = spacy.blank("en")
+    trained.add_pipe("gtn_event_detector")
+    trained.meta["performance"] = {}
+    assert assemble(spacy_gtn_ed.load(), trained).pipe_names == nlp.pipe_names
+
+
+def test_a_users_headline_leaves_the_cleaning_on(nlp):
+    doc = nlp.make_doc(f"It was a raid.\n\n<b>{ARREST}</b>")
+    doc.spans["parts"] = [spacy.tokens.Span(doc, 0, 5, "headline")]
+    assert [part.text for part in nlp(doc).spans["parts"]] == ["It was a raid."]
+    assert [one.span.text for one in doc._.events[-1].arguments] == ["Police", "two men", "Monday"]
+
+
+def test_explain_reads_a_restored_doc_as_the_detector_did(nlp):
+    doc = nlp(TEXTS["markup"])
+    scores = [event.score for event in spacy_gtn_ed.explain(nlp, doc).events]
+    assert scores == pytest.approx([event.score for event in doc._.events], abs=1e-4)

@@ -7,7 +7,7 @@ from . import repairs, typography
 from .html_tags import read_html
 from .lines import BREAK, end_paragraphs, spacing
 from .parts import dateline_breaks, other_parts
-from .rewriting import Edit, Rewrite
+from .rewriting import NEW_PARAGRAPH, Edit, Rewrite
 
 _LAYERS = 3  # A feed escapes the HTML of its items, whose entities may spell invisible characters.
 
@@ -23,6 +23,8 @@ class Cleaned:
         self._rewrites: list[Rewrite] = []
         # Each heading's start and level, with the number of rewrites that its offset follows.
         self._headings = [(0, 0, 1)] if has_title else []
+        if has_title and (end := given.find("\n")) > 0:  # It ends, whatever its last word is.
+            self._apply([(end, end + 1, NEW_PARAGRAPH)])
         has_blocks = self._read_markup()
         self._apply(repairs.footnotes(self.text))
         self._apply(repairs.broken_words(self.text))

@@ -21,6 +21,7 @@ _UNSEEN = _names("audio canvas datalist iframe noscript script style svg templat
 _EMPTY = _names("area base br col embed hr img input link meta source track wbr")
 _STYLING = _names("b bdi bdo big del em font i ins mark nobr o:p s small strike strong sub sup u")
 _KNOWN = _BLOCKS | _UNSEEN | _EMPTY | _STYLING | _names("a abbr button cite code label q span time")
+_SCOPES = _BLOCKS | _UNSEEN
 _ENDED_BY_THE_NEXT = _names("dd dt li option p td th tr")
 
 # Prose may hold "a<b and c>d", "<ACME>" or a word about <script>, but none of these.
@@ -34,6 +35,7 @@ _SURELY_HTML = re.compile(
 )
 _OPEN_TAG = re.compile(r"<(?:[!/]|[\w:-]*\s*\Z|[\w:-]+\s[^<>=]{0,100}=)")  # Unlike "x <y and more".
 _HIDING_CLASSES = _names("sr-only visually-hidden visuallyhidden screen-reader-text")
+_HEADLINE = re.compile(r"<h1[^<>]*>(?:\s|<(?!/h1)[^<>]*>){0,50}[^\s<]", re.IGNORECASE)  # No logo.
 _FOOTNOTE = re.compile(r"\s*[\[(]?(?:\d{1,3}(?:[,–-]\s?\d{1,3})*|[*†‡]+)[])]?\s*")
 _POWER = re.compile(r"(?:\d|\b[ck]?m|\bft)\Z")
 
@@ -62,7 +64,7 @@ class _Reader(HTMLParser):
         self.edits: list[Edit] = []
         self.headings: list[tuple[int, int]] = []
         self.has_blocks = False
-        self._text, self._has_h1 = text, bool(re.search("<h1", text, re.IGNORECASE))
+        self._text, self._has_h1 = text, bool(_HEADLINE.search(text))
         self._ever_closed = {name.lower() for name in re.findall(r"</(\w+)\s*>", text)}
         self._lines = [0, *(found.end() for found in re.finditer("\n", text))]
         self._waiting: tuple[int, str] | None = None
@@ -77,8 +79,10 @@ class _Reader(HTMLParser):
         if not re.fullmatch(r"[\w:-]+", tag) or (is_bare and tag not in self._ever_closed):
             self.handle_data(self.get_starttag_text() or "")  # Such as <ann@example.org>.
             return
-        if tag in _BLOCKS and self._open and self._open[-1] in _ENDED_BY_THE_NEXT & {tag, "p"}:
-            self._close(self._open[-1])
+        if tag in _BLOCKS:
+            block = next((name for name in self._open[:-10:-1] if name in _SCOPES), "")
+            if block in _ENDED_BY_THE_NEXT & {tag, "p"}:
+                self._close(block)
         start = self._piece(self._left_by(tag))
         self._since_text.append(tag)
         if self._hidden_from is None and re.fullmatch(r"h[1-6]", tag):
@@ -150,10 +154,12 @@ class _Reader(HTMLParser):
             return False
         if tag in _UNSEEN:
             return tag in ("script", "style") or tag in self._ever_closed
-        if _HIDING_CLASSES.intersection((attrs.get("class") or "").split()):
+        if (tag == "title" and self._has_h1) or (tag == "dialog" and "open" not in attrs):
             return True
-        style = (attrs.get("style") or "").replace(" ", "").lower()
-        return "hidden" in attrs or "display:none" in style or (tag == "title" and self._has_h1)
+        classes, style = attrs.get("class") or "", (attrs.get("style") or "").replace(" ", "")
+        if _HIDING_CLASSES.intersection(classes.split()) and "not-sr-only" not in classes:
+            return True
+        return "hidden" in attrs or "display:none" in style or "visibility:hidden" in style
 
     def _close(self, tag: str) -> None:
         """Close its element, and any that were left open inside it."""
@@ -168,8 +174,8 @@ class _Reader(HTMLParser):
         """Style sheets set links and labels apart. A word may also be split over two spans."""
         tags = [tag for tag in self._since_text if tag.lstrip("/") not in _STYLING]
         before = self._last_text
-        if len(tags) < 2 or tags[0][0] != "/" or not (data[0].isalnum() and before[-1:].strip()):
+        if len(tags) < 2 or tags[0][0] != "/" or not (data[0].isalnum() and before[-1:].isalnum()):
             return ""
-        if data[0].isupper() and not before[-1].isupper():
-            return NEW_PARAGRAPH
-        return SPACE if {*tags} - {"span", "/span"} or data[0].isdigit() else ""
+        if data[0].isupper() and (before[-3:].islower() or before[-1].isdigit()):
+            return NEW_PARAGRAPH  # Not after the "Mc" of a name.
+        return SPACE if {*tags} - {"span", "/span"} else ""

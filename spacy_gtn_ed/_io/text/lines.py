@@ -48,7 +48,10 @@ def end_paragraphs(text: str) -> str:
 
 def _joined(lines: list[str]) -> Iterator[str]:
     # Only wrapping starts a line in the middle of a sentence.
-    is_wrapped = any(line[:1].islower() or _is_open(above) for above, line in pairwise(lines))
+    is_wrapped = any(
+        (line[:1].islower() and not _ENDED.search(above[-6:])) or _is_open(above)
+        for above, line in pairwise(lines)
+    )
     # Mending a broken word has made one line of two, so the longest may be too long.
     width = median_high(map(len, lines)) if is_wrapped else max(map(len, lines))
     starts_sentence = True
@@ -60,7 +63,9 @@ def _joined(lines: list[str]) -> Iterator[str]:
         elif is_ended:
             ends = had_room
         else:
-            is_sure = had_room or (not is_wrapped and _follows_a_heading(line, following))
+            # A story's first line is long, unlike the rest of a sentence after one <br>.
+            is_short = had_room and (len(following) > _NARROWEST_WRAP / 1.5 or len(lines) > 2)
+            is_sure = is_short or (not is_wrapped and _follows_a_heading(line, following))
             ends = starts_sentence and len(line) <= LONGEST_HEADING and is_sure
         starts_sentence = ends or is_ended
         yield line + (BREAK if ends else " ")

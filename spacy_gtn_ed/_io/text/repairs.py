@@ -29,7 +29,7 @@ _CHARACTERS = re.compile(
 )
 _CDATA = re.compile(r"<!\[CDATA\[|(?<!\])\]\]>")
 
-_TARGET = r"\((?:https?://|www\.|mailto:|[/#.])(?:[^\s()]|\([^\s()]*\))*(?:\s+\"[^\"\n]*\")?\)"
+_TARGET = r"\((?:[a-z]+:|[/#.]|[\w-]+[./])(?:[^\s()]|\([^\s()]*\))*(?:\s+\"[^\"\n]*\")?\)"
 _MARKDOWN = re.compile(
     rf"""(?=[!\[*_~`\\])
     (?: !\[[^][]*\]{_TARGET}
@@ -48,20 +48,22 @@ _LINE_START = re.compile(
       | (?P<rule>[-=*_](?:[ ]?[-=*_]){2,}) [ \t]*\r?$
       | (?P<quote>(?:>[ \t])+|>+(?=\r?$))
       | (?P<bullet>[*+•▪◦‣]|-(?=[ \t]+[^a-z\s])|\d{1,2}[.)](?=[ \t]+[A-Z*])) [ \t]+
+      | (?<=\n) (?=[\u2190-\u2bff\U0001f000-\U0001faff][^\w\n]{0,8}[A-Z\d])  # An emoji as a bullet.
     )""",
     re.VERBOSE | re.MULTILINE,
 )
 _FOOTNOTE = re.compile(
     r"""(?=[\[\d¹²³⁰⁴-⁹†‡]|[ ]\[)  # Passes over most characters at once.
-    (?: [ ]?\[(?:\^?\d{1,3}(?:[,–-][ ]?\d{1,3})* | (?:note|nb)[ ]\d{1,2} | edit
+    (?: (?!(?:[ ]|(?<=[ ]))\[\d+\][ ][a-z])  # "Killed [12] people" is an editor's number.
+      [ ]?\[(?:\^?\d{1,3}(?:[,–-][ ]?\d{1,3})* | (?:note|nb)[ ]\d{1,2} | edit
               | (?:citation|clarification)[ ]needed | (?:who|when|by[ ]whom)\?)\]
     | (?<=[.,;\]])\[[a-z]\]
     | (?<=[^\W\d]{3}|.{2}[.,;"”)])[¹²³⁰⁴-⁹†‡]+
-    | (?<=[a-z]{4}[.,])\d{1,3}(?=[ ][A-Z]|\s*$) )""",
+    | (?<=[a-z]{4}\.)\d{1,3}(?=[ ](?:The|An?|He|She|It|They|In|On)\b|\s*$) )""",
     re.VERBOSE,
 )
-_BROKEN_WORD = re.compile(r"-(?<=[\w.]-)[ \t]*\r?\n[ \t]*(?=(?P<rest>\w[\w-]{0,40}))")
-_PARTICIPLE = re.compile(r"\w{3,}ed|led|held|born|run|made")  # As in "Gulf-brokered".
+_BROKEN_WORD = re.compile(r"[-‐](?<=[\w.].)[ \t]*\r?\n[ \t\f]*(?=(?P<rest>\w[\w-]{0,40}))")
+_PARTICIPLE = re.compile(r"\w{3,}ed|led|held|born|run|made")
 _LAST_WORD = re.compile(r"[\w-]*\Z")
 
 
@@ -139,9 +141,10 @@ def _keeps_hyphen(first: str, rest: str) -> bool:
     word = first + second
     if not (first.isalpha() and second.isalpha()) or not (second.islower() or word.isupper()):
         return True
-    if is_common(word):
-        return False
+    if is_common(word) or (
+        first.istitle() and not _PARTICIPLE.fullmatch(second) and second == rest
+    ):
+        return False  # Such as "Mon-day" and "Liver-pool", unlike "Gulf-brokered".
     if len(second) < 3:  # As in "head-on" and "Lashkar-e-Islam".
         return "-" in rest or (second in ("on", "in", "up") and is_common(first))
-    is_compound = is_common(first) or (first.istitle() and _PARTICIPLE.fullmatch(second))
-    return bool(is_compound) and len(first) > 1 and is_common(second)
+    return (is_common(first) or first.istitle()) and len(first) > 1 and is_common(second)

@@ -31,8 +31,8 @@ _MARKS = re.compile(
 )
 _GAPS = re.compile(r"\s(?:\s+|(?<=\A.)|\Z)", re.DOTALL)
 # News APIs cut a text in the middle of a word, a name or a date, and say how much is missing.
-_CUT = re.compile(r"(?:(?:…|\.\.\.) ?\[\+?\d+ chars]|\[(?:…|\.\.\.)]|(?<=\d)(?:…|\.\.\.))\Z")
-_UNFINISHED = re.compile(r"(?: [A-Z\d][^\s.!?]*)*(?: \S*)?\Z")
+_CUT = re.compile(r"(?:(?P<in_word>(?:…|\.\.\.) ?\[\+?\d+ chars])|\[(?:…|\.\.\.)])\Z")
+_UNFINISHED = re.compile(r"(?: [A-Z\d][^\s.!?]*){0,2}(?: \S*)?\Z")
 
 
 def plain_token(text: str) -> str:
@@ -77,8 +77,11 @@ def cut_off(text: str) -> list[Edit]:
     """The end of a text that was cut short, from the last word or name that may not be whole."""
     if not (mark := _CUT.search(text, max(0, len(text) - 40))):
         return []
-    rest = _UNFINISHED.search(text, max(0, mark.start() - 100), mark.start())
-    return [(rest.start() if rest else mark.start(), len(text), "")]
+    start = mark.start()
+    if mark["in_word"] and (rest := _UNFINISHED.search(text, max(0, start - 60), start)):
+        is_title = " ".join(text[max(0, rest.start() - 60) : rest.start()].split()[-3:]).istitle()
+        start = max(rest.start(), text.rfind(" ", 0, start)) if is_title else rest.start()
+    return [(start, len(text), "")]
 
 
 def _neighbours(match: re.Match[str]) -> tuple[str, str]:
