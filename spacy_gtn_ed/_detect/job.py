@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from .. import __version__
 from .._errors import InputError
+from .._internals import placed_extensions
 from .._io.pipelines import folder_of
 from .._io.reading import list_files
 from .._layers.memory import keep_few_kernels
@@ -28,6 +29,7 @@ from .writing.rows import Table
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
 
     from .running.runner import Runner
 
@@ -125,7 +127,8 @@ class Job:
         if not self.only_kept:
             return record
         names = {"id", "text", *(stored_as(name, self.text_field) for name in self.keep)}
-        return record._replace(fields={k: v for k, v in record.fields.items() if k in names})
+        fields = {key: value for key, value in record.fields.items() if key in names}
+        return record._replace(fields=fields, left_out=_users_keys(record.doc))
 
     def fingerprint(self) -> str:
         """A digest of all but the input that decides a shard's output. Paths are no part of it."""
@@ -144,6 +147,14 @@ class Job:
         options += [self.title_field, self.date_order, sorted(self.shared_orders)]
         summary = json.dumps([__version__, version("spacy"), options, files])
         return hashlib.sha256(summary.encode()).hexdigest()
+
+
+def _users_keys(doc: "Doc | None") -> tuple[object, ...]:
+    """The keys of a Doc's user data that are neither ours nor a token's or a span's extension."""
+    if doc is None:
+        return ()
+    keys = doc.user_data.keys() - placed_extensions(doc)
+    return tuple(key for key in keys if not str(key).startswith(("gtn_", "spacy_gtn_ed")))
 
 
 def digest(path: Path) -> str:

@@ -24,6 +24,7 @@ class InputRecord(NamedTuple):
     published: date | None = None
     title_length: int = 0  # The text's first characters that are its headline, if a field gave it.
     clock: time | None = None  # The time of day at which it was published.
+    left_out: tuple[Any, ...] = ()  # Keys of its Doc's user data that are not to be written.
 
     @property
     def text(self) -> str:

@@ -31,7 +31,7 @@ from . import checks
 from .arguments import Labels, learn, prepare
 from .bundled import load_bundled
 from .choosing import named_types
-from .english import NOT_ENGLISH, NotEnglish, in_english_sentences, is_foreign
+from .english import NOT_ENGLISH, NotEnglish, in_english, is_foreign
 from .group import kept_alive
 from .lattice import Lattice
 from .learned import Learned
@@ -222,7 +222,7 @@ class EventDetector(TrainablePipe):
         for i, doc in enumerate(docs):
             found[i] = [event for event in _in_the_story(doc, found[i]) if event.label in chosen]
             if checks_language and is_foreign(doc):
-                found[i] = in_english_sentences(doc, found[i])
+                found[i] = in_english(doc, found[i])
         return found
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[Events]) -> None:

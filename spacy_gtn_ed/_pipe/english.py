@@ -4,12 +4,12 @@ Any doubt counts for English. Names tell nothing, and nor does a quotation in an
 """
 
 import re
-from bisect import bisect_right
-from itertools import pairwise
+from dataclasses import replace
+from itertools import groupby, pairwise
 
 from spacy.attrs import IS_ASCII, LOWER
 from spacy.strings import get_string_id  # type: ignore[attr-defined]
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 
 from .._events import EventMention, Events
 from .._io.text.words import is_common
@@ -58,16 +58,33 @@ _FOREIGN_KEYS = frozenset(map(get_string_id, _SIGNS))
 
 
 class NotEnglish(list[EventMention]):
-    """What the detector predicts for such a Doc: only the events of any English sentences."""
+    """What the detector predicts for such a Doc: only the events of any English in it."""
 
 
-def in_english_sentences(doc: Doc, events: Events) -> NotEnglish:
+def in_english(doc: Doc, events: Events) -> NotEnglish:
+    """The events of each sentence, or run of words between foreign ones, that is English."""
     if not events:
         return NotEnglish()
-    weighed = ((sentence, *_weighed(sentence.text)) for sentence in doc.sents)
-    kept = [one for one, english, foreign in weighed if english >= _ENOUGH and foreign < 1]
-    starts, ends = [one.start_char for one in kept], [0, *(one.end_char for one in kept)]
-    return NotEnglish(e for e in events if e.start < ends[bisect_right(starts, e.start)])
+    runs = (list(run) for is_end, run in groupby(doc, _ends_a_run) if not is_end)
+    # Amid another script, Latin letters speak for English themselves.
+    least = 1 if _OTHER_SCRIPT.search(doc.text) else _ENOUGH
+    ends: dict[int, int] = {}  # Where the English ends, by the start of each of its words.
+    for words in (*(doc[run[0].i : run[-1].i + 1] for run in runs), *doc.sents):
+        english, foreign = _weighed(words.text)
+        if english >= least and foreign < 1:
+            ends |= {word.idx: words.end_char for word in words}
+
+    def clipped(event: EventMention) -> EventMention:
+        inside = (a for a in event.arguments or () if a.start in ends)
+        arguments = tuple(replace(a, end=min(a.end, ends[a.start])) for a in inside)
+        return replace(event, arguments=arguments) if event.arguments else event
+
+    return NotEnglish(clipped(event) for event in events if event.start in ends)
+
+
+def _ends_a_run(word: Token) -> bool:
+    text = word.lower_
+    return "\n" in text or text in _FOREIGN_WORDS or bool(_OTHER_SCRIPT.match(text))
 
 
 def is_foreign(doc: Doc) -> bool:

@@ -66,7 +66,9 @@ def join(components: Callable[[], Iterable[Component]], doc: Doc) -> Doc:
             piece = component(piece)
         # Tensors, and a transformer's output, would take most of the memory.
         piece.tensor = doc.tensor[:0]
-        if NOT_ENGLISH in piece.user_data:
+        if NOT_ENGLISH not in piece.user_data:
+            whole.user_data.pop(NOT_ENGLISH, None)
+        elif not pieces:  # It stays only if every piece is foreign.
             whole.user_data[NOT_ENGLISH] = True
         placed = {key: piece.user_data.pop(key) for key in placed_extensions(piece)}
         if not pieces:  # What describes the Doc itself can only be one piece's.

@@ -91,7 +91,7 @@ def _dated(event: EventMention, times: Times, views: list[Viewpoint]) -> EventMe
 def _date_of(
     time: Expression, event: EventMention, times: Times, views: list[Viewpoint]
 ) -> str | None:
-    if time.kinds - {"detail"} == {"near"} and times.is_quoted(time, event):
+    if time.kinds - {"detail"} == {"near"} and times.is_quoted(time):
         return None  # The speaker's "today" may not be the writer's.
     main = next(piece for piece in time.pieces if piece.kind != "detail")
     direction = direction_of(times.token(main.end - 1), times.token(event.start), event.status)

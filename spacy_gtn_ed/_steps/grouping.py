@@ -20,6 +20,7 @@ NEAR = 500  # Characters, over which a mention may point back in other words.
 
 _TOLLS = {"patient", "victim", "amount"}
 _SETTING = {"place", "time"}
+_ANYONE = {"people", "victims"}
 _ANOTHER = re.compile(
     r"\b(?:(?:an)?other|second|third|separate|similar|previous|earlier|current|latest|further|also"
     r"|again) (?:\w+ )?$",
@@ -148,10 +149,10 @@ def _agreement(one: _Account, other: _Account) -> set[str] | None:
             differing.remove("time")  # "Yesterday" and "Monday", unlike "9 am" and "3 pm".
         if one.date == other.date:
             agreed.add("time")
-    # A party may have two descriptions in a headline and its story, or beside a known patient.
+    # A party may have two descriptions beside a known patient, such as that of the headline.
     patients = one.roles["patient"] + other.roles["patient"] if "patient" in agreed else []
     is_known = any(phrase.is_name or phrase.points_back for phrase in patients)
-    is_retold = is_known or one.is_headline != other.is_headline
+    is_story = other.is_headline and not one.is_headline
     for role in differing:
         sides = one.roles[role], other.roles[role]
         if role in _SETTING or _counts_differ(*sides):
@@ -159,9 +160,15 @@ def _agreement(one: _Account, other: _Account) -> set[str] | None:
         if all(any(phrase.is_name for phrase in side) for side in sides):
             return None
         points_back = any(all(phrase.points_back for phrase in side) for side in sides)
+        is_retold = is_known or (is_story and (patients or _spells_out(*sides)))
         if not (is_retold or (points_back and role != "patient")):
             return None
     return agreed
+
+
+def _spells_out(story: list[Phrase], headline: list[Phrase]) -> bool:
+    """Whether a story names its headline's party, or says who its "people" are."""
+    return any(p.is_name for p in story) or all(p.words & _ANYONE for p in headline)
 
 
 def _are_others(one: _Account, other: _Account) -> bool:

@@ -26,6 +26,7 @@ def mend_times(event: EventMention, times: Times) -> EventMention:
     for time in filter(is_time, arguments):
         if _is_number(time, times):
             continue
+        time = _without_count(time, mended, times)
         whole = times.expression(time, event)
         if last and whole.is_whole and whole.start <= last.start:  # "May 10" and "2010".
             mended.remove(last)
@@ -45,6 +46,15 @@ def _is_number(time: Mention, times: Times) -> bool:
         return bool(_PHONE.fullmatch(words))
     is_clock = times.neighbour(token, -1).lower_ in _BEFORE_A_CLOCK and token.dep_ != "nummod"
     return not is_clock and times.is_count(token)
+
+
+def _without_count(time: Mention, others: list[Mention], times: Times) -> Mention:
+    """Take "20" from "in March 20 people died". It goes to the one of `others` that it counts."""
+    if not times.counts_in_a_month(number := times.token(time.end - 1)):
+        return time
+    month, following = times.neighbour(number, -1), times.neighbour(number, 1)
+    others[:] = [replace(o, start=number.idx) if o.start == following.idx else o for o in others]
+    return replace(time, start=min(time.start, month.idx), end=month.idx + len(month))
 
 
 def _without_name(time: Mention, day: int, others: list[Mention], times: Times) -> Mention:

@@ -15,6 +15,7 @@ from .time_phrases import FUTURE, PAST, Piece, Viewpoint, find_pieces, resolve
 MAX_LENGTH = 100  # Of an argument that is read.
 REACH = 50  # Of an expression, on each side of its argument.
 STORY = 600  # Of a year that the text has named.
+SPEECH = 2000  # Of a quotation, on each side of a time in it.
 
 _JOINT = re.compile(r"(?:[\s,.()-]|\b(?:the|of|on|in|at)\b|['’]s\b)*", re.IGNORECASE)
 _DAY_GAP = re.compile(r"[.-]?\s*(?:(?:the|of)\s+)?", re.IGNORECASE)
@@ -25,6 +26,13 @@ _LIMIT = re.compile(
 )
 _WHEN = re.compile(r",?\s+when\b")  # "Since May, when six died" dates the deaths.
 _RANGE = re.compile(r"\s*(?:[-–—/]+|to|until|till|through|into|and|or|&)\s*", re.IGNORECASE)
+_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
+_QUOTATION = re.compile(
+    r"""(?<![\w.,!?])" [^"]* (?:(?<!\n)")?  # One that goes on in the next paragraph is left open.
+      | (?<!\w)'(?=[a-zA-Z]) (?:(?!\s'[a-zA-Z] | (?<!s)'(?!\w)).)*  # "Rebels' " may not end it.
+        (?:'(?!\w) | (?<=[.!?])(?=\n+'))""",
+    re.VERBOSE | re.DOTALL,
+)
 _MODIFIERS = {"compound", "nummod", "nmod", "amod", "poss"}
 _BEFORE_A_YEAR = {"in", "of", "during", "since", "from", "until", "early", "late", "mid", "-"}
 _AMOUNTS = {"than", "least", "nearly", "almost", "about", "some", "estimated", "over", "all"}
@@ -94,11 +102,14 @@ class Times:
             _JOINT.fullmatch(self.text, *gap) for gap in zip(edges[::2], edges[1::2], strict=True)
         )
         is_whole = is_whole and not self._is_range(before, pieces, after)
+        is_whole = is_whole and not self._may_count(pieces)
         return Expression(start, end, pieces, is_whole and not any(map(self._is_named, pieces)))
 
     def _is_time(self, found: list[Piece], i: int, argument: Range) -> bool:
-        """Not the verb "may", "the sun", or a count."""
+        """Not the verb "may", "Theresa May", "the sun", or a count."""
         piece = found[i]
+        if self._is_surname(piece) or self.counts_in_a_month(self.token(piece.start)):
+            return False
         is_inside = argument[0] <= piece.start < argument[1]
         if piece.kind in ("month", "weekday") and not is_inside:
             name = self.token(piece.end - 1)
@@ -112,6 +123,34 @@ class Times:
         if piece.kind == "day" and not has_month:
             return not piece.words.isdigit() and token.dep_ not in _MODIFIERS  # "Monday the 3rd".
         return not self.is_count(token)
+
+    def _is_surname(self, piece: Piece) -> bool:
+        name = self.token(piece.start)
+        first, following = self.neighbour(name, -1), self.neighbour(name, 1)
+        if piece.kind != "month" or following.text[0].isdigit() or _is_time_word(first.lower_):
+            return False
+        return first.dep_ == "compound" and first.head == name and first.is_title
+
+    def counts_in_a_month(self, number: Token) -> bool:
+        """As in "in March 20 people died". A day would have "on", or "the"."""
+        month, following = self.neighbour(number, -1), self.neighbour(number, 1)
+        if not (number.is_digit and len(number) < 3 and following.is_alpha):
+            return False
+        if number.head.tag_ == "NN" or self.neighbour(month, -1).lower_ not in ("in", "during"):
+            return False
+        return [p.kind for p in find_pieces(month.text, 0, len(month))] == ["month"]
+
+    def _may_count(self, pieces: list[Piece]) -> bool:
+        """Whether the year after a month may as well be a count: "on May 3 2000 people died"."""
+        first, year = pieces[0], pieces[-1]
+        if year.kind != "year" or all(piece.kind != "month" for piece in pieces):
+            return False
+        if self.neighbour(self.token(first.start), -1).lower_ == "the":
+            return False
+        noun = self.neighbour(self.token(year.start), 1)
+        noun = noun.head if noun.dep_ in ("amod", "compound") else noun
+        is_plural = noun.tag_ == "NNS" and noun.lower_ != "police"
+        return noun.lower_ in _COUNTED or (is_plural and year.words.endswith("00"))
 
     def _has_month(self, found: list[Piece], i: int) -> bool:
         """Whether a piece stands beside a month, or after a month and its day."""
@@ -150,7 +189,7 @@ class Times:
         gap = self.text[left.end : right.start]
         if not _JOINT.fullmatch(gap) or gap.count("\n") > 1:
             return False
-        if left.kind == "year" and gap.split() == ["on"]:
+        if left.kind in ("year", "month") and gap.split() == ["on"]:
             return False  # "Jailed for the raid in 2011 on March 3".
         if new.kind == "detail":
             return "(" not in gap  # That gives the same moment in another zone.
@@ -211,9 +250,11 @@ class Times:
             return False
         return not (event.start > time.end and _WHEN.match(self.text, time.end))
 
-    def is_quoted(self, time: Expression, event: EventMention) -> bool:
-        start = max(self._sentence(event)[0], time.start - STORY)
-        return self.text.count('"', start, time.start) % 2 == 1
+    def is_quoted(self, time: Expression) -> bool:
+        """Whether a quotation that opens in its paragraph holds it."""
+        before = self.text[max(0, time.start - SPEECH) : time.start].rpartition("\n\n")[2]
+        text = (before + self.text[time.start : time.end + SPEECH]).translate(_STRAIGHT)
+        return any(found.start() < len(before) < found.end() for found in _QUOTATION.finditer(text))
 
     def story_year(
         self, time: Expression, event: EventMention, today: date, direction: int

@@ -151,6 +151,8 @@ def test_a_table_is_told_in_a_text_file_or_a_pipe(detect, tmp_path, monkeypatch,
         "\tThey met\n\tHe died",
         "Storm kills 1,200\nIt cost 2,500 homes",
         "Leeds, England\nThey met, and left",
+        "Leeds,England\nThey met, police said.",
+        "Leeds,England\nThey met 1,500 people.",
         "Home | News\nSport | Weather",
     ],
 )
@@ -180,6 +182,21 @@ def test_paths_reach_a_responses_list_and_nested_fields(detect, tmp_path):
         ("a.jsonl:1", MET, 1, "Th", ["Th"], 1),
         ("a.jsonl:1#2", DIED, 1, "He", ["He"], 1),
     ]
+
+
+def test_a_result_with_no_body_is_named_and_can_be_skipped(detect, tmp_path):
+    results = [{"fields": {"body": MET}}, {"url": "u"}, {"fields": {"body": DIED}}]
+    write_lines(tmp_path / "a.json", [{"response": {"results": results}}])
+    command = "a.json --text-field response.results.fields.body"
+    error = detect(command).err
+    assert "record 2: there is no field" in error and "If the text is in another field" in error
+    assert cells(detect(f"{command} --skip-bad"), "text") == [(MET,), (DIED,)]
+
+
+@pytest.mark.parametrize(("types", "gap"), [(("bold", "italic"), ""), (("text", "code"), "\n\n")])
+def test_styled_pieces_are_no_paragraphs(types, gap):
+    pieces = [{"type": types[0], "text": "They met"}, {"type": types[1], "text": " at last."}]
+    assert as_record({"text": pieces}, 1, "", Fields()).text == f"They met{gap} at last."
 
 
 def test_the_records_of_one_line_have_their_own_ids(detect, tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from detect_helpers import parse_lines, rule_based, write_lines
+from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_gtn_ed._corpus.store import read_docs
@@ -34,6 +35,18 @@ def test_keep_limits_every_output(detect, keep, fields):
         assert set(parse_lines(Path(path).read_text())[0]) == {"id", "text", "spans", *fields}
     (doc,) = read_docs(Path("out.spacy"), Vocab())
     assert set(doc.user_data["record"]) == {"id", *fields}
+
+
+def test_keep_leaves_a_doc_its_annotations_and_no_other_user_data(detect):
+    of_token, of_doc = ("._.", "mood", 0, None), ("._.", "author", None, None)
+    data = {"record": {"url": "u", "mail": "m"}, "phone": "p", of_doc: "a", of_token: "calm"}
+    doc = Doc(Vocab(), ["They", "met"], user_data=data)
+    DocBin(store_user_data=True, docs=[doc]).to_disk("in.spacy")
+    for keep, others in (([], {"phone", of_doc}), (["--keep", "url"], set())):
+        assert detect("in.spacy", "-o", "out.spacy", *keep).code == 0
+        (doc,) = read_docs(Path("out.spacy"), Vocab())
+        assert doc.user_data.keys() & data.keys() == {"record", of_token, *others}
+    assert set(doc.user_data["record"]) == {"id", "url"}
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.html"])

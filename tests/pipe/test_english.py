@@ -102,9 +102,23 @@ def test_an_english_sentence_in_a_foreign_text_keeps_its_events(nlp):
     assert [event.trigger.text for event in doc._.events] == ["arrested"]
 
 
+@pytest.mark.parametrize(
+    "foreign",
+    [" اعتقلت الشرطة رجلين يوم الاثنين في المدينة", "\nфото: архив, подробнее на нашем сайте"],
+)
+def test_a_run_of_english_words_keeps_its_events(nlp, foreign):
+    doc = nlp(f"Bomb kills 12 in Mosul{foreign}")
+    assert doc.user_data[NOT_ENGLISH]
+    assert "kills" in [event.trigger.text for event in doc._.events]
+    assert all(one.span.text.isascii() for event in doc._.events for one in event.arguments)
+
+
 def test_a_text_in_pieces_keeps_the_verdict(nlp, monkeypatch):
     monkeypatch.setattr(cutting, "PIECE_CHARACTERS", 300)
-    assert nlp(" ".join([GERMAN] * 9)).user_data[NOT_ENGLISH]
+    german, english = [GERMAN] * 9, [ENGLISH] * 30
+    assert nlp(" ".join(german)).user_data[NOT_ENGLISH]
+    for sentences in (english + german, german + english):
+        assert NOT_ENGLISH not in nlp(" ".join(sentences)).user_data
 
 
 @pytest.mark.parametrize(("text", "is_checked"), [(ENGLISH, True), (GERMAN, False)])

@@ -241,6 +241,52 @@ def test_a_models_arguments_are_mended(marked, day, arguments):
     assert (found, " ".join(map("=".join, mended))) == (day, arguments)
 
 
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("In [February 14] miners were {killed}.", "2020-02"),
+        ("In [February] 14 miners were {killed}.", "2020-02"),
+        ("On [February 14] miners were {killed}.", "2020-02-14"),
+        ("On [April 2 1900] people were {held}.", None),
+        ("In [April 2000] angry farmers were {held}.", None),
+        ("In [April 2000] police {held} him.", "2000-04"),
+        ("In [April 2011] farmers were {held}.", "2011-04"),
+        ("He was {held} in the [April 2000] riots.", "2000-04"),
+        ("Police {arrested} Anna May on [Monday].", "2020-05-04"),
+        ("Police {arrested} Brian May [yesterday].", "2020-05-05"),
+        ("Police {arrested} Orr [May 3].", "2020-05-03"),
+    ],
+)
+def test_a_count_or_a_surname_is_no_part_of_a_date(marked, expected):
+    assert resolved(marked) == expected
+
+
+def test_a_count_after_a_month_goes_to_what_it_counts():
+    found = dated("In [February 14] <villages> were {flooded}.")
+    assert found == ("2020-02", [("time", "February"), ("place", "14 villages")])
+
+
+@pytest.mark.parametrize(
+    ("around", "is_quoted"),
+    [
+        ('"It is sad. %s," she said.', True),
+        ("“It is sad. %s,” she said.", True),
+        ("'It's the miners' loss. %s,' she said.", True),
+        ("‘%s with the miners’ she said.", True),
+        ('"It is sad.\n"%s," she said.', True),
+        ("'%s.\n\n'It is sad,' she said.", True),
+        ('"It is sad," she said. %s. "We mourn."', False),
+        ("'It is sad,' she said. %s at the miners' club.", False),
+        ("They are 'rebels' to some. %s, 'in peace'.", False),
+        ('"It is sad.\n\n%s.', False),
+        ("In the '90s he was 6'2\" tall. %s at the miners' club.", False),
+    ],
+)
+def test_a_quoted_yesterday_has_no_date(around, is_quoted):
+    found = resolved(around % "He {died} [yesterday]", parsed=False)
+    assert found == (None if is_quoted else "2020-05-05")
+
+
 def test_labelled_arguments_stay_but_a_count_is_no_year():
     marked = "The rain was followed by [1910] {landslides}."
     assert dated(marked, score=None) == (None, [("time", "1910")])

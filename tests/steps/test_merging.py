@@ -70,7 +70,7 @@ def test_a_roles_cell_has_no_markup():
     ("first", "count"), [("{}\n\n", 1), ("<h1>{}</h1>", 1), ("{}.\n", 2), ("<p>{}.</p>\n", 2)]
 )
 def test_a_headline_is_told_through_markup(first, count):
-    marked = first.format("[p Clerk] [e held]") + "|Police [e arrested] [p a driver]."
+    marked = first.format("[p Clerk] [e held]") + "|Police [e arrested] [p Ada Orr]."
     assert len(merged(marked)) == count
 
 
@@ -89,6 +89,7 @@ def test_a_toll_comes_before_a_name(toll):
     "marked",
     [
         "[p Two men] [e held]\n|Police [e held] [p Ada Orr] and [p Tom Lee].",
+        "[a Police] [e hold] [p nurse]\n|[a Detectives] [e held] a [p nurse].",
         "A [p 9-year-old boy] [e died]. |The [p boy], 9, [e died] at [l home].",
         "[p Ada Orr] [e died]. |[p Ms Orr] [e died] at [l home].",
         "[p US Senator Orr] [e dies]\n|[p United States Senator Orr] [e died] in [l Ohio].",
@@ -130,6 +131,10 @@ def test_one_event(marked):
         "A [e storm] hit [p Cyprus]. |A [e storm] hit [p Northern Cyprus].",
         "A [p woman], 31, was [e held]. |A [p 52-year-old woman] was [e held].",
         "[p Six people] were [e held] for [r fraud]. |[p Six people] were [e held] for [r arson].",
+        "[p Nurse] [e killed] in [l Peru]\n|A [p driver] was [e killed].",
+        "[p Young Nurse] [e Dies]\n|[p Her uncle] [e died] long ago.",
+        "[p Two nurses] [e held]\n|[a Police] [e held] [p two drivers].",
+        "[a Rebels] [e attack]\n|[a Wolves] [e attacked] [p a farm].",
         "[p Third Miner] [e Dies]\n|[p Two miners] [e died] in May.",
         "[p Miner] [e dies]\n|[p Forty workers] [e died] in May.",
         "[p Dozens] [e hurt]\n|[p Ada Orr] was [e hurt].",

@@ -101,6 +101,7 @@ def test_cells_and_the_page_hold_visible_text(cli, tmp_path):
     assert second["time"] is None
     run = cli("detect", source, "-o", tmp_path / "out.html")
     assert "of 1 record was cut short" in run.err
+    assert "of 1 record was cut short" in cli("detect", source, "-o", tmp_path / "out.spacy").err
     assert "a tip" not in (tmp_path / "out.html").read_text("utf-8")
 
 

@@ -12,6 +12,7 @@ _JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*("|\]\s*$)')
 _XML = re.compile(r"\s*<(\?xml(?!.*<(!doctype )?html)|rss\b|feed\b|rdf:)", re.I | re.S)
 _ENCODED = re.compile(r"\{\\rtf|From: <Saved by |MIME-Version:")
 _COLUMN = re.compile(r"([^\W\d][\w.:#/()-]*( [\w#/()-]+){0,3})?(?<!\.)")
+_GOES_ON = re.compile(r" |\d{3} [a-z]")  # After the comma of "ten, police said" or "1,500 people".
 
 
 def sniffed(source: Source, start: str, text_field: str) -> Format:
@@ -41,5 +42,7 @@ def _is_table(lines: list[str], delimiter: str, text_field: str) -> bool:
         if text_field.casefold() in names and all(len(name) < 50 for name in names):
             return True
         if number == 0 and all(map(_COLUMN.fullmatch, row)) and sum(map(bool, row)) > 1:
-            return len(rows) > 1 and (len(rows[1]) == len(row) or lines[1].count('"') % 2 == 1)
+            if len(rows) < 2 or any(map(_GOES_ON.match, rows[1][1:])):
+                return False
+            return len(rows[1]) == len(row) or lines[1].count('"') % 2 == 1
     return False

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 _WORD = re.compile(r"\w+")
 _LINE_END = re.compile(r"[^\w\r\n]*(?=[\r\n]|\Z)")
+_TELEGRAM_STYLES = """
+    bold italic underline strikethrough spoiler code pre blockquote link text_link mention
+    mention_name hashtag cashtag bot_command email phone bank_card custom_emoji
+"""
 
 
 def unwrapped(value: Any, fields: Fields) -> Iterator[Any]:
@@ -76,7 +80,7 @@ def as_record(value: Any, name: Any, where: str, fields: Fields) -> InputRecord:
     if fields.text not in value:
         raise BadRecord(
             f"there is no field {fields.text!r} among {paths_in(value)}. "
-            "Name the text's field with --text-field"
+            "If the text is in another field, name that with --text-field"
         )
     spare = "input_text"
     while spare in value and spare != fields.text:
@@ -101,7 +105,8 @@ def _text(value: Any, field: str) -> str:
         texts: list[Any] = [item.get("text") if isinstance(item, dict) else item for item in value]
         styles = [item.get("type") if isinstance(item, dict) else "plain" for item in value]
         if all(isinstance(text, str) for text in texts):
-            if texts != value and "plain" in styles:
+            is_styled = all(style in _TELEGRAM_STYLES.split() for style in styles)
+            if texts != value and ("plain" in styles or is_styled):
                 return "".join(texts)
             if len(texts) < 2 or any(" " in text for text in texts):  # Unlike a list of tokens.
                 return "\n\n".join(texts)

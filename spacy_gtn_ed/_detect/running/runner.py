@@ -115,7 +115,9 @@ class Runner:
                 record, events, cleaned=source and source.cleaned, not_english=not_english
             )
         write_events(doc, events, self._key)
-        return Result(record, events, _packed(record, doc), not_english=not_english)
+        # Restoring the Doc dropped its clean text, which tells whether it was cut short.
+        cleaned = Cleaned(record.text) if isinstance(self._first, Cleaner) else None
+        return Result(record, events, _packed(record, doc), cleaned, not_english)
 
     @contextmanager
     def _forgetting_words(self) -> Iterator[None]:
@@ -149,6 +151,8 @@ def _trigger_sources(nlp: Language, key: str) -> tuple[list[Any], set[str]]:
 def _packed(record: InputRecord, doc: Doc) -> DocBin:
     for key in [key for key in doc.user_data if isinstance(key, tuple) and "trf_data" in key]:
         del doc.user_data[key]  # A transformer's output takes kilobytes a token.
+    for key in record.left_out:
+        doc.user_data.pop(key, None)
     doc.user_data["record"] = {k: v for k, v in record.fields.items() if k not in ("text", "spans")}
     try:
         return DocBin(store_user_data=True, docs=[doc])
