@@ -60,7 +60,7 @@ def join(components: Callable[[], Iterable[Component]], doc: Doc) -> Doc:
     """Return the Doc that was held back, with the annotations of its pieces."""
     if (whole := doc.user_data.get(_WHOLE)) is None:
         return doc
-    pieces = []
+    pieces: list[Doc] = []
     for piece in _pieces(whole):
         for component in components():
             piece = component(piece)
