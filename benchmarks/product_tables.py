@@ -72,6 +72,16 @@ def shipped_tables(models: dict[str, dict[str, Any]]) -> dict[str, str]:
         rows = (row(name, prf, corpus, "by_type", name) for name in sorted(counts) if counts[name])
         return table(["Type", "Labelled", *titles], ([n, counts[n], *rest] for n, *rest in rows))
 
+    def of_plain(counts: dict[str, int]) -> str:
+        return "; ".join(f"{counts[key] / counts['sentences']:.1%}" for key in ("right", "false"))
+
+    def by_kind() -> str:
+        kinds = {
+            k: v["sentences"] for one in models.values() for k, v in one.get("plain", {}).items()
+        }
+        rows = (row(kind, "{0[right]}; {0[false]}".format, "plain", kind) for kind in kinds)
+        return table(["Kind", "Sentences", *titles], ([k, kinds[k], *rest] for k, *rest in rows))
+
     titles, share, right = (
         [*map(str.capitalize, models)],
         "{:.2f}".format,
@@ -83,9 +93,11 @@ def shipped_tables(models: dict[str, dict[str, Any]]) -> dict[str, str]:
         *(row(f"… behind `{parser}`", prf, parser) for parser in PARSERS),
         row("Arguments of the events found", prf, "news", "arguments"),
         row("Not actual, among them", with_count, "news", "not_actual"),
-        row("Calibration error", "{:.3f}".format, "news", "calibration_error"),
+        row("Calibration error of triggers", "{:.3f}".format, "news", "calibration_error"),
+        row("… of arguments", "{:.3f}".format, "news", "argument_calibration_error"),
         row("Share of F1 kept IN CAPITALS", share, "news", "capitals"),
         row("… In Title Case", share, "news", "title_case"),
+        row("Plain sentences: right; with something false", of_plain, "plain", "all"),
         row("M2E2, 8 types", prf, "m2e2", "all"),
         row("MEANTIME: events found", str, "meantime", "found"),
         *(row(f"… {s}", with_count, "meantime", s) for s in ("negated", "uncertain", "future")),
@@ -95,6 +107,7 @@ def shipped_tables(models: dict[str, dict[str, Any]]) -> dict[str, str]:
     return {
         "shipped": table(["", *titles], (cells for cells in rows if any(cells[1:]))),
         "shipped-types": by_type("news"),
+        "shipped-plain": by_kind(),
         "shipped-m2e2": by_type("m2e2"),
     }
 

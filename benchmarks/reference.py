@@ -79,12 +79,17 @@ def whole_events(predicted: list[Events], gold: list[Labelled]) -> dict[str, Any
         (a.status != "actual", b.status != "actual") for a, b, _ in pairs if a.status and b.status
     ]
     calibrated = calibration(found, wanted)
+    judged = [_arguments(*pair) for pair in with_roles]
+    given = [[argument for argument, _ in one if argument] for one in judged]
+    right = [[argument for argument, is_gold in one if argument and is_gold] for one in judged]
+    of_arguments = calibration(given, right)
     return triggers(predicted, gold) | {
-        "arguments": prf(o for pair in with_roles for o in _arguments(*pair))
+        "arguments": prf((bool(a), is_gold) for one in judged for a, is_gold in one)
         if with_roles
         else None,
         "not_actual": prf(statuses) if statuses else None,
         "calibration_error": calibrated and round(calibrated["error"], 4),
+        "argument_calibration_error": of_arguments and round(of_arguments["error"], 4),
     }
 
 
@@ -109,15 +114,20 @@ def _undisputed(predicted: list[Events], gold: list[Labelled]) -> Iterator[list[
         yield [[e for e in events if (e,) not in text.disputed] for events, text in pairs]
 
 
-def _arguments(event: EventMention, gold: EventMention, disputed: frozenset) -> Iterator[Outcome]:
-    """A labelled argument matches one prediction at most, and the agreed ones choose first."""
-    left = list(event.arguments or ())
+def _arguments(
+    event: EventMention, gold: EventMention, disputed: frozenset
+) -> list[tuple[Mention | None, bool]]:
+    """Each prediction, or None for a miss, and whether it is labelled.
+
+    A labelled argument matches one prediction at most, and the agreed ones choose first.
+    """
+    left, outcomes = list(event.arguments or ()), []
     for wanted in sorted(gold.arguments or (), key=lambda a: (gold, a) in disputed):
         if match := next((found for found in left if _is_close(found, wanted)), None):
             left.remove(match)
         if (gold, wanted) not in disputed:
-            yield match is not None, True
-    yield from [(True, False)] * len(left)
+            outcomes.append((match, True))
+    return outcomes + [(found, False) for found in left]
 
 
 def _is_close(one: Mention, other: Mention) -> bool:

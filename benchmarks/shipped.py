@@ -19,7 +19,7 @@ from spacy_gtn_ed._events import Events, get_events
 from spacy_gtn_ed._loading import is_package, is_shipped, load_detector
 from spacy_gtn_ed._pipe.component import FACTORY
 
-from . import meantime, reference
+from . import meantime, plain, reference
 from .markdown import table
 from .product_tables import PARSERS, shipped_tables
 from .reference import Labelled, prf
@@ -61,7 +61,7 @@ def on_corpora(nlp: Language, model: str, corpora: Path, case: bool) -> dict[str
         print(f"Skipped {corpora / name}, which is missing.")
         return None
 
-    scores: dict[str, Any] = {"senses": on_senses(nlp)}
+    scores: dict[str, Any] = {"senses": on_senses(nlp), "plain": plain.score(nlp, plain.TEST)}
     if path := present("news/reference.jsonl"):
         gold = reference.read(path)
         scores["news"] = on_news(nlp, gold, find(nlp, (one.text for one in gold)), case)

@@ -6,8 +6,10 @@ from collections.abc import Set
 from spacy_gtn_ed._corpus.splits import PARTS
 
 from .markup import read_documents
-from .news_labels import FOLDER, Article, read_articles
+from .news_labels import ASSETS, LABELS, Article, read_articles
 from .scheme import FAMILY_OF, ROLES, STATUSES, part_of
+
+_INVENTED = {"sample": ["news", "rare-types"]} | {n: [n] for n in ("wire", "contrast", "articles")}
 
 
 def agreement(first: list[Article], second: list[Article]) -> dict[str, float]:
@@ -27,23 +29,28 @@ def _f1(first: Set[object], second: Set[object]) -> float:
 
 
 def main() -> None:
-    documents = [("Wikinews", a.url, len(a.sentences), a.events) for a in read_articles()]
-    for name, folders in {"Sample": ["news", "rare-types"], "Wire": ["wire"]}.items():
-        for id_, _, lines in read_documents(*(FOLDER.parent / folder for folder in folders)):
+    documents = [
+        (name, article.url, len(article.sentences), article.events)
+        for name, pattern in LABELS.items()
+        for article in read_articles(pattern)
+    ]
+    for name, folders in _INVENTED.items():
+        for id_, _, lines in read_documents(*(ASSETS / folder for folder in folders)):
             documents.append((name, id_, len(lines), [e for line in lines for e in line.events]))
-    columns = {f"{corpus} {part}": Counter[str]() for corpus, *_ in documents for part in PARTS}
+    columns = {corpus: Counter[str]() for corpus, *_ in documents}
     for corpus, id_, sentences, events in documents:
-        counts = columns[f"{corpus} {part_of(id_)}"]
-        counts.update(documents=1, sentences=sentences, events=len(events))
+        counts = columns[corpus]
+        counts.update([part_of(id_)], documents=1, sentences=sentences, events=len(events))
         for event in events:
             roles = [argument.label for argument in event.arguments or ()]
             counts.update([event.label, str(event.status), *roles])
             counts["arguments"] += len(roles)
     print(" " * 20 + "".join(f"{name:>16}" for name in [*columns, "All"]))
-    for row in ("documents", "sentences", "events", "arguments", *FAMILY_OF, *ROLES, *STATUSES):
+    totals = "documents", *PARTS, "sentences", "events", "arguments"
+    for row in (*totals, *FAMILY_OF, *ROLES, *STATUSES):
         cells = [counts[row] for counts in columns.values()]
         print(f"{row:20}" + "".join(f"{cell:16,}" for cell in [*cells, sum(cells)]))
-    first, second = read_articles("first"), read_articles("second")
+    first, second = read_articles("wikinews/first"), read_articles("wikinews/second")
     print(f"\nAgreement on {sum(len(a.sentences) for a in first)} sentences labelled twice:")
     for name, value in agreement(first, second).items():
         print(f"{name:20}{100 * value:16.1f}")

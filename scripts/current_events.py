@@ -11,14 +11,25 @@ ARCHIVE = "current-events.tar.xz"
 
 # A sentence's end, and then any sources, such as "(BBC News) (Reuters)".
 _ITEM = re.compile(r"(?P<text>.*?[.!?][\"'”’]?)(?:[\s,]*\((?:[^()]|\([^()]*\))*\))*[\s.,]*")
+_OF_WIKIPEDIA = re.compile(rb"^Source_URI: \W?Portal", re.MULTILINE)
 _FEWEST_WORDS = 10  # Shorter lines are mostly the headings of topics.
 
 
 def read_texts(folder: Path) -> dict[str, str]:
     """Return each item's text by its day and its number in that day, such as `2016-05-15#2`."""
-    with tarfile.open(folder / ARCHIVE) as archive:
-        days = (archive.extractfile(member) for member in archive if member.isfile())
-        return dict(item for day in days for item in _items(yaml.load(day, yaml.CSafeLoader)))
+    days = (
+        yaml.load(file, yaml.CSafeLoader) for file in _files(folder) if _OF_WIKIPEDIA.search(file)
+    )
+    return dict(item for day in days for item in _items(day))
+
+
+def _files(folder: Path) -> Iterator[bytes]:
+    """There is one for each day, in the folder or in its archive."""
+    if (folder / ARCHIVE).is_file():
+        with tarfile.open(folder / ARCHIVE) as archive:
+            yield from (archive.extractfile(one).read() for one in archive if one.isfile())
+    else:
+        yield from map(Path.read_bytes, sorted(folder.glob("*.yaml")))
 
 
 def _items(day: dict) -> Iterator[tuple[str, str]]:

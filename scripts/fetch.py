@@ -15,13 +15,14 @@ from spacy_gtn_ed._io.atomic import atomic_folder
 
 class Source(NamedTuple):
     repository: str
-    files: str  # A pattern, within one folder of the repository.
+    files: str  # A pattern. The files that match have different names.
     target: str  # Their place in the corpus's folder.
-    checksum: str  # Of the files that the published figures come from.
+    checksum: str | None  # Of the files that the published figures come from.
 
 
 _TDG = "Jryao/temporal_dependency_graphs_crowdsourcing"
 _CDCR = "anastasia-zhukova/Diverse_CDCR_datasets"
+_DAYS = "ianrastall/current-events-context"
 COMMITS = {
     "ZhaoyueSun/PHEE": "12e9311e89c3d1d2db16a1a9fc93edf83ec2d9d8",
     "ej0cl6/TextEE": "db8a95e35bc3521bcfd0483c55d0cf3570cf94a8",
@@ -32,6 +33,7 @@ COMMITS = {
     "vanatteveldt/wikinews": "347254178bf343f3801aac1d03c41cc09c35decb",
     _TDG: "8eac7a181398240b40409bd0e57218307ed0dd03",
     _CDCR: "81104909b971f47ec8d6249c377a6560934bf113",
+    _DAYS: "4ff6f7d243c81c1df4a919fb4280d9d7e9559bd8",
 }
 _SPLIT = "data/preprocessing/{}/split1/*.txt"
 SOURCES = {
@@ -53,6 +55,8 @@ SOURCES = {
         Source("vanatteveldt/wikinews", "data/*.csv", "wikinews-2019-20", "cbeda2dba86456e0"),
         Source(_TDG, "tdg_data/*.txt", "wikinews-tdg", "e7d8cb89fe5b8105"),
     ],
+    # Our labels hold a hash of each item, which is checked instead.
+    "current-events": [Source(_DAYS, "**/20??-??-??.yaml", ".", None)],
     "meantime": [Source(_CDCR, "meantime_newsreader_english_oct15.zip", ".", "eacde8efcb09ff1b")],
     "ace2005-splits": [
         Source("nlpcl-lab/ace2005-preprocessing", "data_list.csv", ".", "89ccfb28cb470fb1")
@@ -74,7 +78,7 @@ def fetch(name: str, corpora: Path) -> Path:
                     files = _check_out(source, Path(clone))
                 except (OSError, subprocess.CalledProcessError):
                     raise SystemExit(f"Error: git could not fetch {what}. {advice}") from None
-                if checksum(files) != source.checksum:
+                if source.checksum and checksum(files) != source.checksum:
                     raise SystemExit(f"Error: {what} does not match its checksum. {advice}")
                 (folder / source.target).mkdir(parents=True, exist_ok=True)
                 for path in files:

@@ -81,11 +81,11 @@ def _describe_next_event(sentence: Sentence, line: str, where: str) -> None:
         raise InputError(f"{where}: the line for the next mark starts '{events[i].quoted}:'.")
     if status not in STATUSES:
         raise InputError(f"{where}: {status!r} is not a status: {', '.join(STATUSES)}.")
-    arguments = {_read_argument(text, field, where) for field in fields}
+    arguments = {read_argument(text, field, where) for field in fields}
     events[i] = replace(events[i], status=status, arguments=tuple(sorted(arguments)))
 
 
-def _read_argument(text: str, field: str, where: str) -> Mention:
+def read_argument(text: str, field: str, where: str) -> Mention:
     if not (match := _ARGUMENT.fullmatch(field)):
         raise InputError(f"{where}: {field!r} is not an argument like 'place=Lyon'.")
     role, words, nth = match.groups()

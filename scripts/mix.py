@@ -17,7 +17,9 @@ from spacy_gtn_ed._io.atomic import atomic_file
 
 def main(
     output: Path,
-    corpora: Annotated[list[Path], typer.Argument(help="Files or folders. A repeat counts again.")],
+    corpora: Annotated[
+        list[str], typer.Argument(help="Files or folders. PATH*2 counts twice, and PATH*0.5 half.")
+    ],
     again: Annotated[
         list[Path] | None, typer.Option(help="Also add this corpus's passages that hold events.")
     ] = None,
@@ -27,7 +29,11 @@ def main(
 ) -> None:
     nlp, chance = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer"]), random.Random(0)
     read = cache(partial(passages, nlp, passage_length))
-    docs = [doc for path in corpora for doc in read(path)]
+    docs: list[Doc] = []
+    for path, _, times in (corpus.partition("*") for corpus in corpora):
+        whole, share = divmod(float(times or 1), 1)
+        found = read(Path(path))
+        docs += found * int(whole) + chance.sample(found, round(share * len(found)))
     docs += [doc for path in again or () for doc in read(path) if doc.spans[EVENTS]]
     cases, shares = [str.upper, title, None], [capitals, title_case, 1 - capitals - title_case]
     for i, case in enumerate(chance.choices(cases, shares, k=len(docs))):

@@ -1,4 +1,4 @@
-"""Our labels of Wikinews, which hold no text, and their union with the articles."""
+"""Our labels of real news, which hold no text, and their union with the articles."""
 
 import hashlib
 import json
@@ -12,7 +12,8 @@ from spacy_gtn_ed._io.atomic import atomic_folder
 
 from .scheme import FAMILY_OF, part_of
 
-FOLDER = Path(__file__).parents[1] / "assets" / "wikinews"
+ASSETS = Path(__file__).parents[1] / "assets"
+LABELS = {"news": "wikinews/labels", "current-events": "current-events/*"}  # By corpus.
 
 
 class Article(NamedTuple):
@@ -22,8 +23,9 @@ class Article(NamedTuple):
     events: Events
 
 
-def read_articles(name: str = "labels") -> list[Article]:
-    rows = map(json.loads, (FOLDER / f"{name}.jsonl").read_text("utf-8").splitlines())
+def read_articles(pattern: str) -> list[Article]:
+    paths = sorted(ASSETS.glob(f"{pattern}.jsonl"))
+    rows = (json.loads(line) for path in paths for line in path.read_text("utf-8").splitlines())
     return [Article(**row | {"events": [_event(*e) for e in row["events"]]}) for row in rows]
 
 

@@ -1,5 +1,6 @@
 """Every use of another library's private names. tests/test_internals.py fails if one changes."""
 
+import platform
 import struct
 from collections.abc import Callable
 from copy import copy
@@ -113,3 +114,26 @@ def avx512_lacks_bfloat16() -> bool:
     import torch
 
     return torch.cpu._is_avx512_supported() and not torch.cpu._is_avx512_bf16_supported()
+
+
+def has_int8_product() -> bool:
+    """Torch builds oneDNN's integer kernels for x86 processors."""
+    import torch
+
+    return torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+
+
+def int8_product(weight: Any, scales: Any) -> Callable[[Any], Any]:
+    """Return a function from bytes, in which 128 is zero, to `bytes @ weight.T * scales`.
+
+    These are the oneDNN operators that torchao's quantized models compile to. Torch's public way
+    to them takes one scale for a whole batch, or needs a C++ compiler at run time.
+    """
+    import torch
+
+    operators, zeros = torch.ops.onednn, torch.zeros(len(weight), dtype=torch.int64)
+    packed = operators.qlinear_prepack(weight, None)
+    unscaled_floats = 1.0, 0, torch.float32, "none", [], ""
+    return lambda rows: operators.qlinear_pointwise(
+        rows, 1.0, 128, packed, scales, zeros, None, *unscaled_floats
+    )

@@ -46,6 +46,7 @@ def build_path_arguments(
     grad_factor: float = 1.0,
     status_weight: float = 1.0,
     rival_threshold: float = 0.0,
+    compete: bool = False,
 ) -> Model[Question, Answer]:
     """docs/models.md describes the settings."""
     if status_weight < 0:
@@ -64,7 +65,7 @@ def build_path_arguments(
             "grad_factor": grad_factor,
             "rival_threshold": rival_threshold,
         },
-        shims=[LazyShim(partial(_make_module, width, path), (width, path))],
+        shims=[LazyShim(partial(_make_module, width, path, compete), (width, path, compete))],
     )
 
 
@@ -91,10 +92,10 @@ def _slots(allowed: numpy.ndarray) -> numpy.ndarray:
     return numpy.where(numpy.take_along_axis(allowed, slots, 1), slots, NO_ROLE)
 
 
-def _make_module(width: int, path: Path, tables: Tables) -> ArgumentTagger:
+def _make_module(width: int, path: Path, compete: bool, tables: Tables) -> ArgumentTagger:
     (n_in, n_statuses), (rows, n_roles) = tables["sizes"].tolist(), tables["slots"].shape
     sizes = n_in, len(tables["deps"]), rows - 1, n_roles, n_statuses
-    return ArgumentTagger(*sizes, width=width, path=path)
+    return ArgumentTagger(*sizes, width=width, path=path, compete=compete)
 
 
 def _forward(

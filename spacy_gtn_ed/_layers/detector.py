@@ -1,6 +1,7 @@
 """The two detector architectures: any encoder, then a graph module, then token scores."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy
@@ -22,6 +23,14 @@ MAX_TRIGGER_LENGTH = 8
 _SAMPLE_DOCS = 10
 
 
+@dataclass(frozen=True)
+class Screen:
+    """A quick detector, trained apart, that spares a slow one the sentences without hope."""
+
+    model: Model
+    threshold: float
+
+
 @registry.architectures("spacy-gtn-ed.GatedGCN.v1")
 def build_gated_gcn(
     encoder: Model[list[Doc], list[Floats2d]],
@@ -32,11 +41,21 @@ def build_gated_gcn(
     residual: bool = True,
     pooling: bool = True,
     max_length: int = MAX_TRIGGER_LENGTH,
+    screen: Model | None = None,
+    screen_threshold: float = 0.0,
 ) -> Model[list[Doc], Floats2d]:
     """The paper's Model I. docs/models.md describes the settings."""
     require_at_least(0, depth=depth)
     graph = partial(GatedGCN, width=width, depth=depth, gtn=gtn, softmax=softmax)
-    return _build(encoder, graph, width, residual, pooling, max_length)
+    model = _build(encoder, graph, width, residual, pooling, max_length)
+    if not 0 <= screen_threshold <= 1:
+        raise InputError(f"screen_threshold must be from 0 to 1, not {screen_threshold}.")
+    if screen is not None:
+        if not any(layer.name == "transformer" for layer in encoder.walk()):
+            raise InputError("Only a detector that owns a transformer can have a screen.")
+        model.layers.append(screen)
+        model.attrs["screen"] = Screen(screen, screen_threshold)  # Thinc saves no such attribute.
+    return model
 
 
 @registry.architectures("spacy-gtn-ed.MOGANED.v1")
@@ -85,6 +104,7 @@ def _make_module(graph: Callable, classifier: Callable, tables: Tables) -> Token
 def _init(model: Model, X: list[Doc], Y: object = None) -> None:
     """X is all the training Docs, parsed and not empty: the vocabularies come from them."""
     encoder, sample = model.get_ref("encoder"), X[:_SAMPLE_DOCS]
+    _clear_screen(model)
     for layer in encoder.walk():
         if "fit" in layer.attrs:
             layer.attrs["fit"](layer, X)
@@ -129,7 +149,9 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats2d, C
 
 def encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats2d, Callable]:
     """Return the encoder's output with a row for each token, which several layers may read."""
-    if not is_train:
+    if is_train:
+        _clear_screen(model)
+    else:
         _require_transformer_output(model, docs)
     encoder = model.get_ref("encoder")
     listens = any(layer.name.endswith("listener") for layer in encoder.walk())
@@ -138,6 +160,14 @@ def encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats2d, Cal
     xp = model.ops.xp
     states = xp.require(filled[0], requirements="C") if len(filled) == 1 else xp.concatenate(filled)
     return states, lambda d_states: backprop(split_by_doc(d_states, docs))
+
+
+def _clear_screen(model: Model) -> None:
+    """It would hide what the detector goes on to learn."""
+    if "screen" in model.attrs:
+        for layer in model.attrs["screen"].model.walk():
+            if layer.shims:
+                shim_of(layer).clear()
 
 
 def _require_transformer_output(model: Model, docs: list[Doc]) -> None:

@@ -14,6 +14,7 @@ from .._errors import InputError, require_at_least
 from .._internals import hugging_face_parts
 from .features import sentence_lengths
 from .memory import keep_few_kernels
+from .recasing import recased
 from .transformer_shim import EncoderSettings, EncoderShim
 
 _SLACK = 16  # For special pieces, and for words that split another way in running text.
@@ -33,6 +34,8 @@ def build_transformer(
     adapter_rank: int = 0,
     revision: str | None = None,
     join_sentences: bool = True,
+    int8: bool = False,
+    recase: bool = False,
 ) -> Model:
     """For a `transformer` component, or a TransformerEncoder. See docs/models.md."""
     require_at_least(1, window=window)
@@ -44,11 +47,11 @@ def build_transformer(
     configs = dict(tokenizer_config or {}), (transformer_config or {}) | {"dtype": "float32"}
     model = TransformerModel(name, list, *configs)
     settings = EncoderSettings(
-        name, revision, learn_rate_scale, frozen_layers, adapter_rank, bfloat16
+        name, revision, learn_rate_scale, frozen_layers, adapter_rank, bfloat16, int8
     )
     shims = model.layers[0].shims
     shims[0] = shim = EncoderShim(hugging_face_parts(shims[0]), settings, configs)
-    model.attrs["get_spans"] = partial(_windows, shim, window, join_sentences)
+    model.attrs["get_spans"] = partial(_windows, shim, window, join_sentences, recase)
     model.init = partial(_init, model.init, shim)
     return model
 
@@ -70,7 +73,9 @@ def build_transformer_encoder(transformer: Model) -> Model[list[Doc], list[Float
     return chain(transformer, split_trf_batch(), trfs2arrays(reduce_mean(), 1.0))
 
 
-def _windows(shim: EncoderShim, window: int, join: bool, docs: list[Doc]) -> list[list[Span]]:
+def _windows(
+    shim: EncoderShim, window: int, join: bool, recase: bool, docs: list[Doc]
+) -> list[list[Span]]:
     """Cover each Doc with runs of whole sentences, of at most `window` word pieces each."""
     tokenizer, config = hugging_face_parts(shim).tokenizer, shim.module.config
     # Some tokenizers state no limit. RoBERTa reserves two of its positions.
@@ -78,6 +83,8 @@ def _windows(shim: EncoderShim, window: int, join: bool, docs: list[Doc]) -> lis
     if 0 < positions < tokenizer.model_max_length:
         tokenizer.model_max_length = positions
     size = min(window, tokenizer.model_max_length - _SLACK)
+    if recase:
+        docs = [recased(doc, tokenizer) for doc in docs]
     words = list({token.text for doc in docs for token in doc})
     pieces = tokenizer([f" {word}" for word in words] or [""], add_special_tokens=False)
     cost = dict(zip(words, map(len, pieces["input_ids"]), strict=False))

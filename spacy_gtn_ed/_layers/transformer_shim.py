@@ -1,6 +1,7 @@
 """How a Hugging Face encoder is fetched, run, trained and saved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
@@ -18,6 +19,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from .._errors import InputError
 from .._internals import (
     avx512_lacks_bfloat16,
+    has_int8_product,
     hugging_face_parts,
     onednn_takes_bfloat16,
     set_hugging_face_parts,
@@ -25,11 +27,16 @@ from .._internals import (
 from .._nn.adapters import Adapters
 from .._nn.buckets import run_in_buckets
 from .._nn.freezing import freeze_lowest, stack_of
+from .._nn.int8 import ENCODER_TYPES, Int8Encoder
 from .shim import AveragingShim
 
 # A saved encoder's key for what was added to the pretrained one. Alone, it stands for the whole.
 ADAPTERS = "adapters"
 
+_SAMPLE = (  # For int8. Any other sentence would change the results a little.
+    "Police said that two men, both 34, were arrested in Leeds on Monday after a fire killed a "
+    'woman. "We don\'t know why," she added.'
+)
 _WARM_UP_STEPS = 50  # Until the layers on top have learned a little, their gradient is noise.
 
 
@@ -41,6 +48,7 @@ class EncoderSettings:
     frozen_layers: int
     adapter_rank: int
     bfloat16: bool
+    int8: bool
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -49,6 +57,18 @@ def has_bfloat16(device: torch.device) -> bool:
         return True
     # oneDNN's own answer is yes for any CPU with AVX-512, where it may only emulate them.
     return not avx512_lacks_bfloat16() and onednn_takes_bfloat16()
+
+
+@contextmanager
+def _no_progress_bar() -> Iterator[None]:
+    was_shown = logging.is_progress_bar_enabled()
+    if was_shown:
+        logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if was_shown:
+            logging.enable_progress_bar()
 
 
 class EncoderShim(AveragingShim, HFShim):
@@ -60,19 +80,20 @@ class EncoderShim(AveragingShim, HFShim):
         self._adapters: Adapters | None = None  # While they learn.
         self._is_pretrained = True  # Whether the weights under them are the published ones.
         self._merged: bytes | None = None  # The adapters that are all that was added to those.
+        self._int8: Int8Encoder | None = None
+        self._all_learns = False  # Whether its own weights change, and not only adapters.
 
     def fetch(self) -> Any:
         """The pinned encoder and its tokenizer. spacy-transformers would pin only their configs."""
-        name = self.encoder_settings.name
-        pin: dict[str, Any] = {"revision": self.encoder_settings.revision}
-        pinned = partial(AutoModel.from_pretrained, use_safetensors=True, **pin)
-        tokenizer, config = (config | pin for config in self._configs)
-        verbosity = logging.get_verbosity()
+        name, verbosity = self.encoder_settings.name, logging.get_verbosity()
         logging.set_verbosity_error()  # It would list the layers of pretraining that are not used.
         try:
-            return huggingface_from_pretrained(
-                name, tokenizer, config, model_cls=SimpleNamespace(from_pretrained=pinned)
-            )
+            with suppress(Exception), _no_progress_bar():
+                parts = self._load(local_files_only=True)
+                # With none of its files in the cache, a tokenizer is made empty, and no error.
+                if len(parts.tokenizer) > len(parts.tokenizer.all_special_ids):
+                    return parts
+            return self._load()
         except Exception as error:  # The hub's client and each loader raise their own kinds.
             cause = str(error).strip().partition("\n")[0]
             raise InputError(
@@ -84,21 +105,45 @@ class EncoderShim(AveragingShim, HFShim):
         finally:
             logging.set_verbosity(verbosity)
 
+    def _load(self, **options: Any) -> Any:
+        options["revision"] = self.encoder_settings.revision
+        pinned = partial(AutoModel.from_pretrained, use_safetensors=True, **options)
+        tokenizer, config = (config | options for config in self._configs)
+        loader = SimpleNamespace(from_pretrained=pinned)
+        return huggingface_from_pretrained(
+            self.encoder_settings.name, tokenizer, config, model_cls=loader
+        )
+
     def __call__(self, inputs: ArgsKwargs, is_train: bool) -> tuple[Any, Callable]:
         learning = is_train and self.encoder_settings.learn_rate_scale > 0
+        self._all_learns |= learning and not self.encoder_settings.adapter_rank
+        int8 = self._in_int8()
         self.module.train(learning)
         if learning:
             self.prepare_to_learn()
-        quicker = self.encoder_settings.bfloat16 and has_bfloat16(self.device)
+        quicker = not int8 and self.encoder_settings.bfloat16 and has_bfloat16(self.device)
         autocast = torch.autocast(self.device.type, torch.bfloat16, enabled=quicker)
         with torch.set_grad_enabled(learning), autocast:
-            states = run_in_buckets(self.module, inputs.kwargs)
+            states = int8(inputs.kwargs) if int8 else run_in_buckets(self.module, inputs.kwargs)
 
         def backprop(gradients: ArgsKwargs) -> None:
             if learning:
                 torch.autograd.backward(*gradients.args, **gradients.kwargs)
 
         return BaseModelOutput(last_hidden_state=states), backprop  # type: ignore[arg-type]
+
+    def _in_int8(self) -> Int8Encoder | None:
+        """The encoder in integers, if the settings ask for that and it can run so."""
+        if not self.encoder_settings.int8:
+            return None
+        if (kind := self.module.config.model_type) not in ENCODER_TYPES:
+            raise InputError(f"int8 takes encoders of type {', '.join(ENCODER_TYPES)}, not {kind}.")
+        if self._all_learns or self.device.type != "cpu" or not has_int8_product():
+            return None
+        if self._int8 is None:
+            sample = hugging_face_parts(self).tokenizer(_SAMPLE, truncation=True)["input_ids"]
+            self._int8 = Int8Encoder(self.module, torch.tensor(sample))
+        return self._int8
 
     def prepare_to_learn(self) -> None:
         frozen, rank = self.encoder_settings.frozen_layers, self.encoder_settings.adapter_rank
@@ -140,6 +185,7 @@ class EncoderShim(AveragingShim, HFShim):
         settings = self.encoder_settings
         saved = srsly.msgpack_loads(bytes_data) if settings.adapter_rank else {}
         self._adapters, self._merged = None, saved.get(ADAPTERS)
+        self._int8, self._all_learns = None, False
         if set(saved) == {ADAPTERS}:
             set_hugging_face_parts(self, self.fetch())
             adapters = Adapters(self.module, settings.adapter_rank, settings.frozen_layers)

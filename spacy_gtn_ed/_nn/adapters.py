@@ -1,6 +1,7 @@
 """Low-rank adapters on a Hugging Face encoder, through peft."""
 
 from copy import deepcopy
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -34,3 +35,11 @@ class Adapters:
     def merged(self, *, in_place: bool = False) -> nn.Module:
         """The encoder in its first shape, with the adapters added into its weights."""
         return (self._tuner if in_place else deepcopy(self._tuner)).merge_and_unload()
+
+
+def with_adapter(layer: Any, inputs: Tensor, outputs: Tensor) -> Tensor:
+    """Add the part of a linear layer's adapter, if it has one, to the layer's own outputs."""
+    if isinstance(layer, nn.Linear):
+        return outputs
+    narrow = layer.lora_A[_NAME](inputs) * layer.scaling[_NAME]
+    return outputs.addmm_(narrow, layer.lora_B[_NAME].weight.T)

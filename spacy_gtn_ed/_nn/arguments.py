@@ -33,6 +33,39 @@ class PairInputs(NamedTuple):
     grid_shape: tuple[int, int]
 
 
+class Contest(nn.Module):
+    """Shows each pair what the sentence's other events make of its token, and reads on again.
+
+    An event can then leave a name to one with a better claim, or share a place with it.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.mix = nn.Linear(2 * width, width)
+        self.lstm = LaneBiLSTM(width, width // 2)
+        self.change = nn.Linear(width, width, bias=False)
+        nn.init.zeros_(self.change.weight)  # So that it can be added to a trained model.
+
+    def forward(self, hidden: Tensor, pairs: PairInputs, claims: Tensor) -> Tensor:
+        """hidden: (pairs, width), none below 0. claims: (events,), those that others heed."""
+        rivals = best_of_others(hidden * claims[pairs.event, None], pairs.token)
+        mixed = self.mix(torch.cat([hidden, rivals], dim=1)).relu_()
+        return hidden + self.change(mixed + self.lstm(mixed, pairs.cells, pairs.grid_shape))
+
+
+def best_of_others(values: Tensor, group: Tensor) -> Tensor:
+    """For each row, the maximum over the other rows of its group, and 0. Linear in the rows."""
+    index = group[:, None].expand_as(values)
+
+    def over_group(rows: Tensor, how: str) -> Tensor:
+        return torch.zeros_like(rows).scatter_reduce(0, index, rows, how).index_select(0, group)
+
+    best = over_group(values, "amax")
+    is_best = values == best
+    is_alone = is_best & (over_group(is_best.float(), "sum") == 1)
+    return torch.where(is_alone, over_group(values * ~is_best, "amax"), best)
+
+
 class ArgumentTagger(nn.Module):
     """Scores each pair's token as the start, a part and the end of an argument in each role.
 
@@ -50,6 +83,7 @@ class ArgumentTagger(nn.Module):
         *,
         width: int,
         path: Path,
+        compete: bool,
     ) -> None:
         super().__init__()
         self.path, self.n_labels, self.n_roles = path, n_labels, n_roles
@@ -70,6 +104,7 @@ class ArgumentTagger(nn.Module):
         self.hidden = nn.Linear(width, width)
         self.output = nn.Linear(width, 3 * n_roles + 1)  # The last stands in for NO_ROLE.
         self.status = nn.Linear(2 * width, n_statuses) if n_statuses else None
+        self.contest = Contest(width) if compete else None
         with torch.no_grad():
             self.output.bias[:n_roles] = -4.0
 
@@ -112,6 +147,9 @@ class ArgumentTagger(nn.Module):
         inputs = inputs.add_(self.token(states).index_select(0, pairs.token)).relu_()
         read = self.lstm(drop(inputs, dropout / 2, self.training), pairs.cells, pairs.grid_shape)
         hidden = self.hidden(drop(read + inputs, dropout / 2, self.training)).relu_()
+        if self.contest is not None:
+            known = kind < self.types.num_embeddings - 1
+            hidden = self.contest(hidden, pairs, known)
 
         missing = pairs.roles[:, None] == NO_ROLE
         parts = torch.arange(3, device=kind.device)[:, None] * self.n_roles

@@ -61,7 +61,7 @@ def describe(
 ) -> Iterator[tuple[str | None, list[Argument]]]:
     """Yield each trigger's status, and its arguments."""
     low, high = windows(parses.lengths, triggers[:, 0], triggers[:, 1], model.attrs["reach"])
-    for some, _ in runs(high - low, _BATCH_PAIRS):
+    for some in _batches(high - low, parses.lengths.cumsum().searchsorted(triggers[:, 0], "right")):
         near = (triggers[:, 1] > low[some].min()) & (triggers[:, 0] < high[some].max())
         pairs, roles, scores, by_status = model.predict(
             Question(states, parses, triggers[some], triggers[near])
@@ -75,6 +75,15 @@ def describe(
         for i, arguments in enumerate(found):
             kept = without_rivals(arguments, parses.dep, model.attrs["rival_threshold"])
             yield (labels.statuses[best[i]] if best else None), sorted(kept)
+
+
+def _batches(pairs: numpy.ndarray, sentence: numpy.ndarray) -> Iterator[slice]:
+    """A sentence's events may compete, so only one that overfills a batch alone is split."""
+    bounds = numpy.flatnonzero(numpy.diff(sentence, prepend=-1, append=-1))
+    for sentences, _ in runs(numpy.add.reduceat(pairs, bounds[:-1]), _BATCH_PAIRS):
+        first, after = bounds[sentences.start], bounds[sentences.stop]
+        for some, _ in runs(pairs[first:after], _BATCH_PAIRS):
+            yield slice(first + some.start, first + some.stop)
 
 
 def without_rivals(arguments: list[Argument], dep: numpy.ndarray, sure: float) -> list[Argument]:

@@ -10,12 +10,13 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from .._events import EventMention, Events, Mention
-from .._layers.detector import encode, score_tokens
+from .._layers.detector import score_tokens
 from .._layers.features import BATCH_TOKENS, Parses, read_attrs, runs
 from .._layers.words import make_words, read_keys
 from .arguments import Labels, as_array, describe
 from .lattice import Lattice
 from .parsing import require_parse
+from .screening import encode_only, hopeful_sentences
 from .targets import on_tokens
 from .taught import Marked, Taught
 
@@ -42,12 +43,17 @@ class Predictor:
         firsts = list(accumulate(map(len, docs), initial=0))
         if not firsts[-1] or (given is not None and not any(given)):
             return by_doc
-        states, _ = encode(self.model, docs, False)
         parses = self.model.attrs["read_parses"](docs)
+        hopeful = hopeful_sentences(self.model, docs, parses).repeat(parses.lengths)
+        # The screen knows nothing of given triggers and taught types.
+        wanted = hopeful | (given is not None or self.taught is not None)
+        if not wanted.any():
+            return by_doc
+        states = encode_only(self.model, docs, wanted)
         index, length, is_space = read_attrs(docs, ["IDX", "LENGTH", "IS_SPACE"]).T
         if given is None:
             keys = read_keys(docs) if self.taught else None
-            triggers, names = self._triggers(states, parses, is_space, keys)
+            triggers, names = self._triggers(states, parses, hopeful, is_space, keys)
         else:
             placed = [
                 as_array(on_tokens(*pair), self.labels) for pair in zip(docs, given, strict=True)
@@ -78,7 +84,12 @@ class Predictor:
         return by_doc
 
     def _triggers(
-        self, states: Any, parses: Parses, is_space: numpy.ndarray, keys: numpy.ndarray | None
+        self,
+        states: Any,
+        parses: Parses,
+        hopeful: numpy.ndarray,
+        is_space: numpy.ndarray,
+        keys: numpy.ndarray | None,
     ) -> tuple[numpy.ndarray, list[tuple[str, float | None]]]:
         """Return the triggers as rows of start, end and type, and each one's label and score."""
         rows, names, types = [], [], self.labels.types
@@ -86,7 +97,9 @@ class Predictor:
             part, first = parses.part(sentences, tokens), tokens.start
             scores, _ = score_tokens(self.model, states[tokens], part, False)
             lattice = Lattice(self.model.ops.to_numpy(scores), part.lengths, len(types))
-            decoded = lattice.decode(self.threshold)
+            decoded = [
+                one for one in lattice.decode(self.threshold) if hopeful[first + one[0].start]
+            ]
             found = [Marked(a, b, types[kind], score) for (a, b, kind), score in decoded]
             if self.taught and keys is not None:
                 local = self.model.ops.to_numpy(states[tokens])

@@ -60,7 +60,7 @@ def test_a_local_copy_is_used_as_it_is(host, tmp_path):
 
 
 @pytest.mark.skipif(not os.environ.get("GTN_ED_CORPORA"), reason="GTN_ED_CORPORA is not set.")
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", [name for name in SOURCES if SOURCES[name][0].checksum])
 def test_the_checksums_are_those_of_the_measured_corpora(name):
     for source in SOURCES[name]:
         folder = Path(os.environ["GTN_ED_CORPORA"], name, source.target)

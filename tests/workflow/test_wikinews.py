@@ -16,7 +16,7 @@ def event(start, end, label="Die", status="actual", *arguments):
     return EventMention(start, end, label, status=status, arguments=found)
 
 
-@pytest.mark.parametrize("name", ["labels", "first", "second"])
+@pytest.mark.parametrize("name", ["wikinews/labels", "wikinews/first", "wikinews/second"])
 def test_every_label_is_of_the_scheme_and_within_one_sentence(name):
     articles = read_articles(name)
     assert len({article.url for article in articles}) == len(articles) > 20
@@ -69,4 +69,6 @@ def test_agreement_on_arguments_and_status_counts_shared_events_only():
 
 def test_the_hashes_are_those_of_the_published_text(corpora):
     texts = read_texts(corpora / "news")
-    assert [a.url for a in read_articles() if digest(texts[a.url]) != a.sha256] == []
+    assert [
+        a.url for a in read_articles("wikinews/labels") if digest(texts[a.url]) != a.sha256
+    ] == []

@@ -1,0 +1,46 @@
+"""Keep the sentences in which a quick detector sees no event away from a slow encoder."""
+
+from itertools import compress
+from typing import Any
+
+import numpy
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from .._layers.detector import encode, score_tokens
+from .._layers.features import BATCH_TOKENS, Parses, runs
+from .._layers.shim import shim_of
+from .lattice import Lattice
+
+
+def hopeful_sentences(model: Model, docs: list[Doc], parses: Parses) -> numpy.ndarray:
+    """Return (sentences,): those that pass the model's screen, or all if it has none."""
+    screen = model.attrs.get("screen")
+    if screen is None or not screen.threshold or not shim_of(screen.model).tables:
+        return numpy.ones(len(parses.lengths), dtype=bool)
+    (states, _), chances = encode(screen.model, docs, False), []
+    for sentences, tokens in runs(parses.lengths, BATCH_TOKENS):
+        part = parses.part(sentences, tokens)
+        scores = model.ops.to_numpy(score_tokens(screen.model, states[tokens], part, False)[0])
+        chances.append(Lattice(scores, part.lengths, screen.model.get_dim("n_types")).chances())
+    return numpy.concatenate(chances) >= screen.threshold
+
+
+def encode_only(model: Model, docs: list[Doc], wanted: numpy.ndarray) -> Any:
+    """Return the states of whole sentences, whose tokens are `wanted`, and zeros for the rest."""
+    if wanted.all():
+        return encode(model, docs, False)[0]
+    by_doc = numpy.split(wanted, numpy.cumsum([len(doc) for doc in docs])[:-1])
+    shorter = [_only(doc, kept) for doc, kept in zip(docs, by_doc, strict=True) if kept.any()]
+    found = encode(model, shorter, False)[0]
+    states = model.ops.alloc2f(len(wanted), found.shape[1])
+    states[model.ops.xp.asarray(wanted)] = found
+    return states
+
+
+def _only(doc: Doc, kept: numpy.ndarray) -> Doc:
+    """A transformer reads no more of a Doc than its words and sentences."""
+    tokens = list(compress(doc, kept))
+    words, spaces = [token.text for token in tokens], [bool(token.whitespace_) for token in tokens]
+    starts = doc.to_array(["SENT_START"])[kept]
+    return Doc(doc.vocab, words, spaces).from_array(["SENT_START"], starts)
