@@ -114,8 +114,7 @@ def whole_run(reader: Reader, news: Path) -> dict[str, float]:
         start = time.perf_counter()
         subprocess.run([sys.executable, *command], check=True, stdout=sys.stderr)
         seconds = time.perf_counter() - start
-        key = "components.gtn_event_detector.model.encoder.transformer.bfloat16"
-        taught = spacy.load(folder, config={key: True} if reader.is_slow else {})
+        taught = spacy.load(folder)
     texts = [doc.text for doc in read_docs(news, taught.vocab)][: 10 if reader.is_slow else None]
 
     def events(nlp: spacy.Language) -> set[tuple]:

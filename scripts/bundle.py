@@ -28,7 +28,8 @@ from spacy_gtn_ed._steps.cleaning import CLEAN, clean_doc
 from .scheme import ACE_TYPES
 
 _PART, _GROUP = 1000, 4  # Sentences in a file, and in a Doc.
-_GRAPH, _LAST_LAYERS = "0-graph.safetensors", ("output.", "direct.")
+_GRAPH, _ARGUMENTS = "0-graph.safetensors", "arguments.safetensors"
+_LAST_LAYERS = "output.", "direct."
 
 app = typer.Typer(add_completion=False)
 
@@ -44,8 +45,7 @@ def label(
     """Have the accurate model label sentences, into the files that a folder still lacks."""
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
-    quick = {"model": {"encoder": {"transformer": {"bfloat16": True}}}}
-    nlp, lines = spacy_gtn_ed.load("accurate", config=quick), text.read_text("utf-8").splitlines()
+    nlp, lines = spacy_gtn_ed.load("accurate"), text.read_text("utf-8").splitlines()
     output.mkdir(parents=True, exist_ok=True)
     for start in range(worker * _PART, len(lines), workers * _PART):
         if (path := output / f"{start:07}.spacy").exists():
@@ -65,9 +65,14 @@ def export(
     name: Annotated[str, typer.Argument(help="bundled or accurate")],
     trained: Path,
     temperature: Annotated[float, typer.Option(help="Divides the triggers' scores.")] = 1.0,
+    argument_temperature: Annotated[float, typer.Option(help="Divides the arguments'.")] = 1.0,
+    screen: Annotated[Path | None, typer.Option(help="A pipeline to ship as its screen.")] = None,
 ) -> None:
     """Ship a pipeline's detector with smaller numbers, and without its pretrained encoder."""
-    shipped, files = SHIPPED[name], {p.name: p.read_bytes() for p in (trained / FACTORY).iterdir()}
+    shipped, detector = SHIPPED[name], spacy.load(trained).get_pipe(FACTORY)
+    if screen:
+        detector.model.layers.append(spacy.load(screen).get_pipe(FACTORY).model)
+    files = srsly.msgpack_loads(detector.to_bytes())
     saved = json.loads(files.pop("cfg"))
     ours = [label for label in saved["labels"] if label.partition(":")[2] not in ACE_TYPES]
     labels = Labels(saved["labels"], saved["roles"], saved["statuses"], ours * (shipped is BUNDLED))
@@ -75,7 +80,8 @@ def export(
     for shims in filter(None, record["shims"]):
         adapters = _smaller(srsly.msgpack_loads(shims[0])[ADAPTERS])
         shims[0] = srsly.msgpack_dumps({ADAPTERS: adapters})
-    files[_GRAPH] = _cooled(files[_GRAPH], temperature)
+    for file, by in {_GRAPH: temperature, _ARGUMENTS: argument_temperature}.items():
+        files[file] = _cooled(files[file], by)
     files = {file: _smaller(data) for file, data in files.items()}
     files["model"] = srsly.msgpack_dumps(record)
     files["cfg"] = saving.describe(files, labels)

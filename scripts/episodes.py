@@ -25,9 +25,8 @@ class Reader:
     """Reads corpora as a shipped model sees them. A transformer's states are kept on disk."""
 
     def __init__(self, model: str) -> None:
-        quick = {"model": {"encoder": {"transformer": {"bfloat16": True}}}}
         self.model, self.is_slow = model, model == "accurate"
-        self.nlp: Language = spacy_gtn_ed.load(model, config=quick if self.is_slow else None)
+        self.nlp: Language = spacy_gtn_ed.load(model)
         self.detector = detector_of(self.nlp)
         self.lexicon: Lexicon = bundled_lexicon()
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy
+import pytest
 import spacy
 import torch
 from spacy.tokens.underscore import Underscore
@@ -73,3 +74,11 @@ def test_a_twin_shares_weights_and_runs_in_its_own_way():
     _internals.wrap_forward(twin.layers[1], lambda usual, layer, x, is_train: (x * 0 - 7, None))
     assert twin.predict(inputs) == -7 and model.predict(inputs) >= 0
     assert twin.layers[0].get_param("W") is model.layers[0].get_param("W")
+
+
+@pytest.mark.skipif(not _internals.has_int8_product(), reason="torch has no int8 kernels here")
+def test_the_largest_integers_multiply_exactly():
+    weight = torch.tensor([[63] * 64, [-63] * 64], dtype=torch.int8)
+    product = _internals.int8_product(weight, torch.tensor([1.0, 0.5]))
+    rows = torch.tensor([[255] * 64, [128] * 64], dtype=torch.uint8)
+    assert product(rows).tolist() == [[127 * 63 * 64, -127 * 63 * 32], [0, 0]]

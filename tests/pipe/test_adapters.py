@@ -10,6 +10,7 @@ from toys import EXPECTED, NAME, confidences, example, fit, found, run_stories, 
 from transformers import BertModel
 
 from spacy_gtn_ed._errors import InputError
+from spacy_gtn_ed._internals import has_int8_product
 from spacy_gtn_ed._layers.transformer_shim import ADAPTERS
 
 V3 = {"@architectures": "spacy-gtn-ed.TransformerModel.v3", "revision": "main", "adapter_rank": 2}
@@ -80,3 +81,20 @@ def test_sentences_share_a_window_unless_told_not_to(tiny, join, lengths):
     nlp = fit(owned(tiny, join_sentences=join, **V3), steps=0)
     doc = example(nlp, "Troops fired She stepped", [1, 1, 3, 3], "nsubj ROOT " * 2, []).predicted
     assert [len(span) for span in layer_of(nlp).attrs["get_spans"]([doc])[0]] == lengths
+
+
+def test_in_int8_they_learn_and_are_saved_as_floats(tiny, tmp_path):
+    nlp = fit(owned(tiny, frozen_layers=1, int8=True, **V3))
+    nlp.to_disk(tmp_path)
+    setting = f"components.{NAME}.model.encoder.transformer.int8"
+    states = []
+    for nlp in (spacy.load(tmp_path, config={setting: on}) for on in (True, False)):
+        assert [found(doc) for doc in run_stories(nlp)] == EXPECTED
+        states += nlp.get_pipe(NAME).model.get_ref("encoder").predict([stories(nlp)[0].predicted])
+    assert (abs(states[0] - states[1]).max() > 1e-4) == has_int8_product()
+
+
+def test_int8_does_not_stop_a_whole_encoder_from_learning(tiny):
+    nlp = fit(owned(tiny, int8=True, **V3 | {"adapter_rank": 0}), steps=2)
+    before, after = BertModel.from_pretrained(tiny).encoder, shim(nlp).module.encoder
+    assert not after.layer[0].output.dense.weight.equal(before.layer[0].output.dense.weight)
