@@ -20,7 +20,7 @@ from scripts.markup import read_argument
 from scripts.scheme import FAMILY_OF, STATUSES
 from spacy_gtn_ed._errors import InputError
 from spacy_gtn_ed._events import EventMention, Events, Mention, get_events
-from spacy_gtn_ed._pipe.loading import load_detector
+from spacy_gtn_ed._loading import load_detector
 
 from .product_tables import shipped_tables
 

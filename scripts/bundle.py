@@ -22,10 +22,8 @@ from spacy_gtn_ed._layers.transformer_shim import ADAPTERS
 from spacy_gtn_ed._pipe import saving
 from spacy_gtn_ed._pipe.arguments import Labels
 from spacy_gtn_ed._pipe.component import FACTORY
-from spacy_gtn_ed._shipped.catalogue import BUNDLED, SHIPPED, checksum
+from spacy_gtn_ed._shipped.catalogue import SHIPPED, checksum
 from spacy_gtn_ed._steps.cleaning import CLEAN, clean_doc
-
-from .scheme import ACE_TYPES
 
 _PART, _GROUP = 1000, 4  # Sentences in a file, and in a Doc.
 _GRAPH, _ARGUMENTS = "0-graph.safetensors", "arguments.safetensors"
@@ -74,8 +72,7 @@ def export(
         detector.model.layers.append(spacy.load(screen).get_pipe(FACTORY).model)
     files = srsly.msgpack_loads(detector.to_bytes())
     saved = json.loads(files.pop("cfg"))
-    ours = [label for label in saved["labels"] if label.partition(":")[2] not in ACE_TYPES]
-    labels = Labels(saved["labels"], saved["roles"], saved["statuses"], ours * (shipped is BUNDLED))
+    labels = Labels(saved["labels"], saved["roles"], saved["statuses"])
     record = srsly.msgpack_loads(files.pop("model"))
     for shims in filter(None, record["shims"]):
         adapters = _smaller(srsly.msgpack_loads(shims[0])[ADAPTERS])

@@ -26,7 +26,7 @@ def start_from(folder: str) -> Callable[[Language], Language]:
         files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
         if json.loads(files["cfg"])["labels"] != list(detector.labels):
             raise SystemExit(f"Error: {folder} has other types than the corpus.")
-        for model, file in ((detector.model, "0-graph"), (detector._tagger, "arguments")):
+        for model, file in ((detector.model, "0-graph"), (detector.learned.tagger, "arguments")):
             shim, saved = shim_of(model), safetensors.torch.load(files[f"{file}.safetensors"])
             shim.build(shim.tables | {"deps": saved["table:deps"].numpy()})
             shim.module.load_state_dict(saved, strict=False)

@@ -133,7 +133,7 @@ def int8_product(weight: Any, scales: Any) -> Callable[[Any], Any]:
 
     operators, zeros = torch.ops.onednn, torch.zeros(len(weight), dtype=torch.int64)
     packed = operators.qlinear_prepack(weight, None)
-    unscaled_floats = 1.0, 0, torch.float32, "none", [], ""
+    unscaled_floats: tuple = 1.0, 0, torch.float32, "none", [], ""
     return lambda rows: operators.qlinear_pointwise(
         rows, 1.0, 128, packed, scales, zeros, None, *unscaled_floats
     )

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy
 from spacy.strings import hash_string  # type: ignore[attr-defined]
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 
 from .._io.text.typography import plain_token
 from .._nn.gtn import NO_EDGE
@@ -73,6 +73,14 @@ def sentence_lengths(docs: Sequence[Doc]) -> numpy.ndarray:
     doc_lengths = numpy.array([len(doc) for doc in docs if len(doc)], dtype="int64")
     starts[doc_lengths.cumsum() - doc_lengths] = True
     return numpy.diff(numpy.flatnonzero(starts), append=len(starts))
+
+
+def bare_doc(tokens: list[Token], words: list[str] | None = None) -> Doc:
+    """All that a transformer reads of whole sentences: their words, spaces and starts."""
+    spaces = [bool(token.whitespace_) for token in tokens]
+    starts: list[Any] = [bool(token.is_sent_start) for token in tokens]
+    words = words or [token.text for token in tokens]
+    return Doc(tokens[0].vocab, words, spaces, sent_starts=starts)
 
 
 def positions(lengths: numpy.ndarray) -> numpy.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from .features import sentence_lengths
+from .features import bare_doc, sentence_lengths
 
 _LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]")
 
@@ -25,8 +25,7 @@ def recased(doc: Doc, tokenizer: Any) -> Doc:
         for token in tokens:
             if in_capitals or not token.is_upper or len(token) == 1:
                 words[token.i] = _likeliest(token.text, tokenizer, first=token is tokens[0])
-    made = Doc(doc.vocab, words, [bool(token.whitespace_) for token in doc])
-    return made.from_array(["SENT_START"], doc.to_array(["SENT_START"]))
+    return bare_doc(list(doc), words)
 
 
 def _likeliest(word: str, tokenizer: Any, *, first: bool) -> str:

@@ -43,9 +43,10 @@ class Learned:
         """The annotations that it reads beside the parse, or None if its encoder is not ours."""
         encoder = self.model.get_ref("encoder")
         read = {"LEMMA"} if self.taught else set()
-        if encoder.name == "bilstm":
-            return read | {ATTRS[name] for name in shim_of(encoder).tables if name in ATTRS}
-        return read if any("transformer" in layer.name for layer in encoder.walk()) else None
+        if encoder.name != "bilstm" and all("transformer" not in x.name for x in encoder.walk()):
+            return None
+        tables = (shim_of(layer).tables for layer in self.model.walk() if layer.name == "bilstm")
+        return read | {ATTRS[name] for names in tables for name in names if name in ATTRS}
 
     def require_weights(self, name: str) -> None:
         if not self.has_weights:

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from .._layers.detector import encode, score_tokens
-from .._layers.features import BATCH_TOKENS, Parses, runs
+from .._layers.features import BATCH_TOKENS, Parses, bare_doc, runs
 from .._layers.shim import shim_of
 from .lattice import Lattice
 
@@ -31,16 +31,9 @@ def encode_only(model: Model, docs: list[Doc], wanted: numpy.ndarray) -> Any:
     if wanted.all():
         return encode(model, docs, False)[0]
     by_doc = numpy.split(wanted, numpy.cumsum([len(doc) for doc in docs])[:-1])
-    shorter = [_only(doc, kept) for doc, kept in zip(docs, by_doc, strict=True) if kept.any()]
+    kept = (list(compress(doc, mask)) for doc, mask in zip(docs, by_doc, strict=True))
+    shorter = [bare_doc(tokens) for tokens in kept if tokens]
     found = encode(model, shorter, False)[0]
     states = model.ops.alloc2f(len(wanted), found.shape[1])
     states[model.ops.xp.asarray(wanted)] = found
     return states
-
-
-def _only(doc: Doc, kept: numpy.ndarray) -> Doc:
-    """A transformer reads no more of a Doc than its words and sentences."""
-    tokens = list(compress(doc, kept))
-    words, spaces = [token.text for token in tokens], [bool(token.whitespace_) for token in tokens]
-    starts = doc.to_array(["SENT_START"])[kept]
-    return Doc(doc.vocab, words, spaces).from_array(["SENT_START"], starts)
