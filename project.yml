@@ -26,7 +26,7 @@ workflows:
   all: [sample, convert, train, evaluate, package]
   benchmark: [convert-phee, convert-casie, convert-news, convert-litbank-geneva, install-vectors, accuracy, accuracy-transformers, speed, score-merging, tables]
   ace-tables: [sample, convert, install-vectors, accuracy-ace]
-  accurate: [convert-news, convert-sample, teacher]
+  accurate: [convert-news, convert-current-events, convert-sample, teacher-1, teacher-2, teacher-3, teacher-4, screen, teacher]
   bundle: [convert-news, convert-sample, install-vectors, distil, student]
   score-bundled: [accuracy-bundled, tables]
   score-accurate: [accuracy-accurate, tables]
@@ -175,29 +175,98 @@ commands:
       - python -m benchmarks.tables --ace metrics/paper
 
   - name: convert-sample
-    help: "Convert the sample and the wire copy for the shipped models, whatever vars.ace is."
+    help: "Convert all our invented text for the shipped models, whatever vars.ace is."
     script:
       - python -m scripts.sample_to_ace assets/news assets/rare-types corpus/sample-source
       - python -m spacy_gtn_ed convert corpus/sample-source corpus/sample --split corpus/sample-source/split.csv
       - python -m scripts.sample_to_ace assets/wire corpus/wire-source
       - python -m spacy_gtn_ed convert corpus/wire-source corpus/wire.spacy
-    deps: [assets/news, assets/rare-types, assets/wire, scripts/markup.py, scripts/sample_to_ace.py]
-    outputs: [corpus/sample, corpus/wire.spacy]
+      - python -m scripts.sample_to_ace assets/contrast corpus/contrast-source
+      - python -m spacy_gtn_ed convert corpus/contrast-source corpus/contrast.spacy
+      - python -m scripts.sample_to_ace assets/articles corpus/articles-source
+      - python -m spacy_gtn_ed convert corpus/articles-source corpus/articles.spacy
+    deps: [assets/news, assets/rare-types, assets/wire, assets/contrast, assets/articles, scripts/markup.py, scripts/sample_to_ace.py]
+    outputs: [corpus/sample, corpus/wire.spacy, corpus/contrast.spacy, corpus/articles.spacy]
 
-  - name: teacher
-    help: "Train the accurate model, and put it in the package. A stopped run goes on."
+  - name: convert-current-events
+    help: "The same as convert-news, for Wikipedia's summaries of world news."
+    script:
+      - python -m scripts.convert current-events "${vars.corpora}" "${vars.parser}"
+    deps: [assets/current-events]
+    outputs: [corpus/current-events/train.spacy, corpus/current-events/dev.spacy, corpus/current-events/test.spacy]
+
+  - name: teacher-1
+    help: "Train the accurate model on Wikinews and the sample. Each stage goes on if stopped."
     script:
       - >-
-        python -m scripts.mix corpus/accurate.spacy corpus/news/train.spacy corpus/news/test.spacy
+        python -m scripts.mix corpus/accurate-1.spacy corpus/news/train.spacy corpus/news/test.spacy
         corpus/sample/train.spacy corpus/sample/dev.spacy corpus/sample/test.spacy
         --again corpus/news/train.spacy --again corpus/news/test.spacy --capitals 0.02 --title-case 0.04
       - >-
-        python -m spacy_gtn_ed train corpus/accurate.spacy corpus/news/dev.spacy training/accurate
-        --config accurate --bfloat16 --parser en_core_web_sm --checkpoints training/accurate-state
-        --gpu-id ${vars.gpu_id}
-      - python -m scripts.bundle export accurate training/accurate
+        python -m scripts.stage corpus/accurate-1.spacy corpus/news/dev.spacy training/accurate-1
+        --steps 1600 --rate 0.002 --decay 1600 --gpu-id ${vars.gpu_id}
     deps: [corpus/news/train.spacy, corpus/sample, configs/accurate.cfg]
+    outputs: [training/accurate-1]
+
+  - name: teacher-2
+    help: "Go on with the wire copy, the contrast sets and the articles."
+    script:
+      - >-
+        python -m scripts.mix corpus/accurate-2.spacy corpus/wire.spacy corpus/contrast.spacy corpus/articles.spacy
+        --capitals 0.05 --title-case 0.04
+      - >-
+        python -m scripts.stage corpus/accurate-2.spacy corpus/news/dev.spacy training/accurate-2
+        --steps 330 --rate 0.0012 --decay 2000 --start training/accurate-1 --gpu-id ${vars.gpu_id}
+    deps: [training/accurate-1, corpus/wire.spacy, corpus/contrast.spacy, corpus/articles.spacy]
+    outputs: [training/accurate-2]
+
+  - name: teacher-3
+    help: "Go on with a first part of the world news."
+    script:
+      - >-
+        python -m scripts.mix corpus/accurate-3.spacy corpus/current-events/train.spacy*0.6
+        corpus/current-events/test.spacy*0.6 corpus/contrast.spacy corpus/sample/train.spacy*0.5
+        --capitals 0.04 --title-case 0.04
+      - >-
+        python -m scripts.stage corpus/accurate-3.spacy corpus/news/dev.spacy training/accurate-3
+        --steps 273 --rate 0.0012 --decay 4000 --start training/accurate-2 --gpu-id ${vars.gpu_id}
+    deps: [training/accurate-2, corpus/current-events/train.spacy]
+    outputs: [training/accurate-3]
+
+  - name: teacher-4
+    help: "End with one pass over all the real news, and three over the contrast sets."
+    script:
+      - >-
+        python -m scripts.mix corpus/accurate-4.spacy corpus/current-events/train.spacy
+        corpus/current-events/test.spacy corpus/news/train.spacy corpus/news/test.spacy
+        corpus/contrast.spacy*3 corpus/articles.spacy corpus/wire.spacy*0.2 --capitals 0.03 --title-case 0.03
+      - >-
+        python -m scripts.stage corpus/accurate-4.spacy corpus/news/dev.spacy training/accurate
+        --steps 1680 --rate 0.0012 --decay 1680 --start training/accurate-3 --gpu-id ${vars.gpu_id}
+    deps: [training/accurate-3]
     outputs: [training/accurate]
+
+  - name: screen
+    help: "Train the small detector that keeps hopeless sentences from the accurate model's encoder."
+    script:
+      - >-
+        python -m scripts.mix corpus/screen.spacy corpus/current-events/train.spacy
+        corpus/current-events/test.spacy corpus/news/train.spacy corpus/news/test.spacy
+        corpus/sample/train.spacy corpus/sample/dev.spacy corpus/sample/test.spacy corpus/wire.spacy
+        corpus/contrast.spacy corpus/articles.spacy --capitals 0.03 --title-case 0.03 --passage-length 100
+      - >-
+        python -m spacy_gtn_ed train corpus/screen.spacy corpus/news/dev.spacy training/screen
+        --config configs/screen.cfg --parser en_core_web_sm
+    deps: [corpus/current-events/train.spacy, corpus/news/train.spacy, corpus/sample, corpus/contrast.spacy, configs/screen.cfg]
+    outputs: [training/screen]
+
+  - name: teacher
+    help: "Calibrate the accurate model, and put it in the package with its screen."
+    script:
+      - >-
+        python -m scripts.bundle export accurate training/accurate --screen training/screen
+        --temperature TT --argument-temperature AT
+    deps: [training/accurate, training/screen]
 
   - name: distil
     help: "Have the accurate model label FrameNet's examples. A stopped run goes on."

@@ -34,7 +34,7 @@ class Lattice:
         numpy.exp(scores.T.clip(-limit, limit), out=factors[:, : self._n], dtype="float64")
         self._start, self._part, self._end, length = numpy.split(factors, self._cuts)
         tokens_left = lengths.cumsum().repeat(lengths) - numpy.arange(self._n)
-        self._firsts = lengths.cumsum() - lengths
+        self._lengths = lengths
         self._length = length[:, : self._n].T * (numpy.arange(self._width) < tokens_left[:, None])
         by_length = [numpy.einsum("tn,tn->n", run, end) for run, end in self._by_length()]
         mass = numpy.stack(by_length, axis=1) * self._length
@@ -59,9 +59,12 @@ class Lattice:
         start, extra = numpy.array([[trigger.start], [trigger.end - trigger.start - 1]])
         return float(self._probabilities(start, extra)[trigger.type, 0])
 
-    def chances(self) -> numpy.ndarray:
-        """Each sentence's probability of holding any trigger."""
-        return 1 - numpy.multiply.reduceat(self._outside, self._firsts)
+    def rates(self) -> numpy.ndarray:
+        """For each sentence, -log P(no trigger) over its length: if small, triggers per token."""
+        totals = numpy.add.reduceat(
+            -numpy.log(self._outside), self._lengths.cumsum() - self._lengths
+        )
+        return totals / self._lengths
 
     def loss(self, gold: Iterable[Trigger]) -> tuple[float, numpy.ndarray]:
         """Return -log P(exactly these triggers), and its gradient for the scores."""

@@ -18,12 +18,12 @@ def hopeful_sentences(model: Model, docs: list[Doc], parses: Parses) -> numpy.nd
     screen = model.attrs.get("screen")
     if screen is None or not screen.threshold or not shim_of(screen.model).tables:
         return numpy.ones(len(parses.lengths), dtype=bool)
-    (states, _), chances = encode(screen.model, docs, False), []
+    (states, _), rates = encode(screen.model, docs, False), []
     for sentences, tokens in runs(parses.lengths, BATCH_TOKENS):
         part = parses.part(sentences, tokens)
         scores = model.ops.to_numpy(score_tokens(screen.model, states[tokens], part, False)[0])
-        chances.append(Lattice(scores, part.lengths, screen.model.get_dim("n_types")).chances())
-    return numpy.concatenate(chances) >= screen.threshold
+        rates.append(Lattice(scores, part.lengths, screen.model.get_dim("n_types")).rates())
+    return numpy.concatenate(rates) >= screen.threshold
 
 
 def encode_only(model: Model, docs: list[Doc], wanted: numpy.ndarray) -> Any:

@@ -9,7 +9,7 @@ from spacy_gtn_ed._layers.transformer_shim import EncoderShim
 from spacy_gtn_ed._shipped.catalogue import BUNDLED
 
 THRESHOLD = f"components.{NAME}.model.screen_threshold"
-SCREEN = {"screen": BUNDLED.settings()["model"], "screen_threshold": 0.5}
+SCREEN = {"screen": BUNDLED.settings()["model"], "screen_threshold": 0.1}
 V3 = {"@architectures": "spacy-gtn-ed.TransformerModel.v3", "join_sentences": False}
 
 
