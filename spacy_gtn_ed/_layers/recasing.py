@@ -1,6 +1,5 @@
 """Give text IN CAPITALS or In Title Case the case that a pretrained encoder knows best."""
 
-import re
 from itertools import pairwise
 from typing import Any
 
@@ -8,14 +7,12 @@ from spacy.tokens import Doc
 
 from .features import bare_doc, sentence_lengths
 
-_LOWER_CASE_WORD = re.compile(r"(?<!\S)[a-z]")
-
 
 def recased(doc: Doc, tokenizer: Any) -> Doc:
     """The same tokens. Only a sentence in which no word starts in lower case is changed."""
     ends = sentence_lengths([doc]).cumsum().tolist()
     sentences = [doc[start:end] for start, end in pairwise([0, *ends])]
-    sentences = [s for s in sentences if not _LOWER_CASE_WORD.search(s.text)]
+    sentences = [s for s in sentences if not any(word[0].islower() for word in s.text.split())]
     if not sentences:
         return doc
     words = [token.text for token in doc]

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import huggingface_hub
 import pytest
 import spacy
 from huggingface_hub import hf_hub_download
@@ -50,3 +51,19 @@ def test_offline_the_message_says_what_to_do(tmp_path):
     done = subprocess.run(command, input=TEXT, env=env, capture_output=True, text=True)
     assert done.returncode == 1
     assert "go online once" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_with_a_warm_cache_it_is_silent_and_leaves_the_hub_alone(nlp, monkeypatch, capfd):
+    tried = []
+    monkeypatch.setattr("socket.getaddrinfo", lambda *address, **_: tried.append(address))
+    monkeypatch.setattr("socket.socket.connect", lambda _, address: tried.append(address))
+    getattr(huggingface_hub, "close_session", list)()  # Or it would reuse a connection.
+    spacy_gtn_ed.load("accurate")
+    assert (tried, capfd.readouterr().err) == ([], "")
+
+
+def test_neighbours_and_capitals_change_nothing(nlp):
+    texts = [TEXT, "Police arrested two men after a fire killed a woman. It rained."]
+    assert confidences(nlp.pipe(texts)) == pytest.approx(confidences(map(nlp, texts)), abs=1e-5)
+    types = [event.type for event in nlp(texts[1].upper())._.events]
+    assert types == ["Justice:Arrest-Jail", "Disaster:Accident", "Life:Die"]

@@ -1,7 +1,9 @@
 import json
+import tarfile
 
 import pytest
 
+from scripts import current_events
 from scripts.count_labels import agreement
 from scripts.news_labels import Article, digest, read_articles, write_lines
 from scripts.scheme import FAMILY_OF, ROLES, STATUSES, part_of
@@ -42,6 +44,19 @@ def test_both_collections_are_read_as_typed(tmp_path):
         "u1": "Mill burns\n\nIt fell,\nsay two.",
         "u2": 'Tea & tax\n\n"It isn\'t US$5," she said (twice). So it goes.',
     }
+
+
+def test_world_news_is_read_alike_from_files_and_from_their_archive(tmp_path):
+    item = "Two men die when a mill burns down in Leeds, police say."
+    for day, source in (("2020-05-06", "Portal:Current events"), ("2020-05-07", "Elsewhere")):
+        payload = f"Intelligence_Payload:\n  Fires:\n  - Mill fires\n  - {item} (Mill News)\n"
+        (tmp_path / f"{day}.yaml").write_text(f"Date: '{day}'\nSource_URI: {source}\n{payload}")
+    assert current_events.read_texts(tmp_path) == {"2020-05-06#2": item}
+    with tarfile.open(tmp_path / current_events.ARCHIVE, "w:xz") as archive:
+        for path in list(tmp_path.glob("*.yaml")):
+            archive.add(path, path.name)
+            path.unlink()
+    assert current_events.read_texts(tmp_path) == {"2020-05-06#2": item}
 
 
 def test_lines_hold_the_labelled_part_and_need_the_same_text(tmp_path):
