@@ -26,7 +26,7 @@ workflows:
   all: [sample, convert, train, evaluate, package]
   benchmark: [convert-phee, convert-casie, convert-news, convert-litbank-geneva, install-vectors, accuracy, accuracy-transformers, speed, score-merging, tables]
   ace-tables: [sample, convert, install-vectors, accuracy-ace]
-  accurate: [convert-news, convert-current-events, convert-sample, teacher-1, teacher-2, teacher-3, teacher-4, screen, teacher]
+  accurate: [convert-news, convert-current-events, convert-sample, teacher-1, teacher-2, teacher-3, teacher-4, teacher-5, screen, teacher]
   bundle: [convert-news, convert-sample, install-vectors, distil, student]
   score-bundled: [accuracy-bundled, tables]
   score-accurate: [accuracy-accurate, tables]
@@ -185,8 +185,10 @@ commands:
       - python -m spacy_gtn_ed convert corpus/contrast-source corpus/contrast.spacy
       - python -m scripts.sample_to_ace assets/articles corpus/articles-source
       - python -m spacy_gtn_ed convert corpus/articles-source corpus/articles.spacy
-    deps: [assets/news, assets/rare-types, assets/wire, assets/contrast, assets/articles, scripts/markup.py, scripts/sample_to_ace.py]
-    outputs: [corpus/sample, corpus/wire.spacy, corpus/contrast.spacy, corpus/articles.spacy]
+      - python -m scripts.sample_to_ace assets/short corpus/short-source
+      - python -m spacy_gtn_ed convert corpus/short-source corpus/short.spacy
+    deps: [assets/news, assets/rare-types, assets/wire, assets/contrast, assets/articles, assets/short, scripts/markup.py, scripts/sample_to_ace.py]
+    outputs: [corpus/sample, corpus/wire.spacy, corpus/contrast.spacy, corpus/articles.spacy, corpus/short.spacy]
 
   - name: convert-current-events
     help: "The same as convert-news, for Wikipedia's summaries of world news."
@@ -234,16 +236,28 @@ commands:
     outputs: [training/accurate-3]
 
   - name: teacher-4
-    help: "End with one pass over all the real news, and three over the contrast sets."
+    help: "Go on with one pass over all the real news, and three over the contrast sets."
     script:
       - >-
         python -m scripts.mix corpus/accurate-4.spacy corpus/current-events/train.spacy
         corpus/current-events/test.spacy corpus/news/train.spacy corpus/news/test.spacy
         corpus/contrast.spacy*3 corpus/articles.spacy corpus/wire.spacy*0.2 --capitals 0.03 --title-case 0.03
       - >-
-        python -m scripts.stage corpus/accurate-4.spacy corpus/news/dev.spacy training/accurate
+        python -m scripts.stage corpus/accurate-4.spacy corpus/news/dev.spacy training/accurate-4
         --steps 1680 --rate 0.0012 --decay 1680 --start training/accurate-3 --gpu-id ${vars.gpu_id}
     deps: [training/accurate-3]
+    outputs: [training/accurate-4]
+
+  - name: teacher-5
+    help: "End with the short sentences, among some of the other text."
+    script:
+      - >-
+        python -m scripts.mix corpus/accurate-5.spacy corpus/short.spacy corpus/news/train.spacy*0.15
+        corpus/current-events/test.spacy*0.2 corpus/contrast.spacy*0.2 --capitals 0.03 --title-case 0.03
+      - >-
+        python -m scripts.stage corpus/accurate-5.spacy corpus/news/dev.spacy training/accurate
+        --steps 212 --rate 0.0005 --decay 212 --start training/accurate-4 --gpu-id ${vars.gpu_id}
+    deps: [training/accurate-4, corpus/short.spacy]
     outputs: [training/accurate]
 
   - name: screen
@@ -265,7 +279,7 @@ commands:
     script:
       - >-
         python -m scripts.bundle export accurate training/accurate --screen training/screen
-        --temperature TT --argument-temperature AT
+        --temperature 1.3 --argument-temperature 1.0
     deps: [training/accurate, training/screen]
 
   - name: distil

@@ -9,7 +9,9 @@ from .markup import read_documents
 from .news_labels import ASSETS, LABELS, Article, read_articles
 from .scheme import FAMILY_OF, ROLES, STATUSES, part_of
 
-_INVENTED = {"sample": ["news", "rare-types"]} | {n: [n] for n in ("wire", "contrast", "articles")}
+_INVENTED = {"sample": ["news", "rare-types"]} | {
+    n: [n] for n in ("wire", "contrast", "short", "articles")
+}
 
 
 def agreement(first: list[Article], second: list[Article]) -> dict[str, float]:

@@ -31,7 +31,9 @@ def test_a_claim_needs_a_type_a_status_and_each_last_word(tmp_path, label, statu
 
 
 def test_no_plain_sentence_is_in_the_training_text():
-    folders = (ASSETS / name for name in ("news", "rare-types", "wire", "contrast", "articles"))
+    folders = (
+        ASSETS / name for name in ("news", "rare-types", "wire", "contrast", "short", "articles")
+    )
     seen = {line.text for document in read_documents(*folders) for line in document.sentences}
     cases = plain.read(plain.DEV) + plain.read(plain.TEST)
     assert all(case.claims for case in cases)
