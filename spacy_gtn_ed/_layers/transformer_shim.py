@@ -1,5 +1,6 @@
 """How a Hugging Face encoder is fetched, run, trained and saved."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any, Self
 import safetensors.torch
 import srsly
 import torch
+from huggingface_hub import try_to_load_from_cache
 from spacy_transformers.layers.hf_shim import HFShim
 from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
 from thinc.api import ArgsKwargs, Optimizer
@@ -85,15 +87,19 @@ class EncoderShim(AveragingShim, HFShim):
 
     def fetch(self) -> Any:
         """The pinned encoder and its tokenizer. spacy-transformers would pin only their configs."""
-        name, verbosity = self.encoder_settings.name, logging.get_verbosity()
+        name, revision = self.encoder_settings.name, self.encoder_settings.revision
+        verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # It would list the layers of pretraining that are not used.
         try:
             with suppress(Exception), _no_progress_bar():
-                parts = self._load(local_files_only=True)
+                # By its folder, since the hub's client goes online even with `local_files_only`.
+                cached: Any = try_to_load_from_cache(name, "config.json", revision=revision)
+                parts = self._load(os.path.dirname(cached), revision)
+                parts.tokenizer.name_or_path = parts.transformer.config.name_or_path = name
                 # With none of its files in the cache, a tokenizer is made empty, and no error.
                 if len(parts.tokenizer) > len(parts.tokenizer.all_special_ids):
                     return parts
-            return self._load()
+            return self._load(name, revision)
         except Exception as error:  # The hub's client and each loader raise their own kinds.
             cause = str(error).strip().partition("\n")[0]
             raise InputError(
@@ -105,14 +111,12 @@ class EncoderShim(AveragingShim, HFShim):
         finally:
             logging.set_verbosity(verbosity)
 
-    def _load(self, **options: Any) -> Any:
-        options["revision"] = self.encoder_settings.revision
+    def _load(self, source: str, revision: str | None) -> Any:
+        options: dict[str, Any] = {"revision": revision}
         pinned = partial(AutoModel.from_pretrained, use_safetensors=True, **options)
         tokenizer, config = (config | options for config in self._configs)
         loader = SimpleNamespace(from_pretrained=pinned)
-        return huggingface_from_pretrained(
-            self.encoder_settings.name, tokenizer, config, model_cls=loader
-        )
+        return huggingface_from_pretrained(source, tokenizer, config, model_cls=loader)
 
     def __call__(self, inputs: ArgsKwargs, is_train: bool) -> tuple[Any, Callable]:
         learning = is_train and self.encoder_settings.learn_rate_scale > 0
