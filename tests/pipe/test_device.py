@@ -13,7 +13,7 @@ from toys import blank, fit, run_stories, stories
 
 from spacy_gtn_ed import explain
 from spacy_gtn_ed._cli._gpu import select_gpu
-from spacy_gtn_ed._detect.archives.shards import Shard, run_shard
+from spacy_gtn_ed._detect.archives.shards import plan, run_shard
 from spacy_gtn_ed._detect.job import Job
 from spacy_gtn_ed._detect.reading.sources import Source
 from spacy_gtn_ed._layers.device import Device
@@ -98,7 +98,7 @@ def test_every_task_of_a_worker_has_the_ops_that_its_first_task_chose(tmp_path):
     (tmp_path / "in.txt").write_text("Troops fired")
     source = Source(tmp_path / "in.txt", "in.txt", "text")
     for i in range(2):
-        shard = Shard(source, tmp_path / f"{i}.jsonl", tmp_path / f"{i}.stamp")
+        (shard,) = plan([source], tmp_path / f"out-{i}")
         # Dask too gives each task a context of its own.
         assert not Context().run(run_shard, shard, job, job.fingerprint()).error
         assert '"StandIn"' in shard.output.read_text()

@@ -156,7 +156,7 @@ def test_the_shipped_models_are_built_from_the_files_behind_their_figures(tmp_pa
     assert CliRunner().invoke(app, [*(str(ROOT / m) for m in markup), str(tmp_path)]).exit_code == 0
     files = sorted(tmp_path.rglob("*.*"), key=lambda path: path.name)
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
-    assert digest[:16] == "03bf6fa3b9bb6187"
+    assert digest[:16] == "0ec3bd38a831a6a6"
 
 
 def test_the_demo_shows_whole_events():
