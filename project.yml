@@ -27,7 +27,7 @@ workflows:
   benchmark: [convert-phee, convert-casie, convert-news, convert-litbank-geneva, install-vectors, accuracy, accuracy-transformers, speed, score-merging, tables]
   ace-tables: [sample, convert, install-vectors, accuracy-ace]
   accurate: [convert-news, convert-current-events, convert-sample, teacher-1, teacher-2, teacher-3, teacher-4, teacher-5, screen, teacher]
-  bundle: [convert-news, convert-sample, install-vectors, distil, student]
+  bundle: [convert-news, convert-current-events, convert-sample, install-vectors, distil, student, student-2]
   score-bundled: [accuracy-bundled, tables]
   score-accurate: [accuracy-accurate, tables]
   score-dates: [accuracy-dates, tables]
@@ -308,6 +308,26 @@ commands:
       - python -m scripts.bundle export bundled training/bundled --temperature 1.3
     deps: [corpus/news/train.spacy, corpus/sample, corpus/wire.spacy, corpus/taught, configs/bundled.cfg]
     outputs: [training/bundled]
+
+  - name: student-2
+    help: "Train it further, from the package, on the world news, contrast sets and short sentences."
+    script:
+      - >-
+        python -m scripts.mix corpus/bundled-2.spacy corpus/current-events/train.spacy
+        corpus/current-events/test.spacy corpus/news/train.spacy*2 corpus/news/test.spacy*2
+        corpus/contrast.spacy*4 corpus/short.spacy*4 corpus/articles.spacy*2 corpus/wire.spacy
+        corpus/sample/train.spacy corpus/sample/dev.spacy corpus/sample/test.spacy
+        --capitals 0.1 --title-case 0.08 --passage-length 100
+      - >-
+        python -m spacy_gtn_ed train corpus/bundled-2.spacy corpus/news/dev.spacy training/bundled-2
+        --config bundled --from-bundled --parser en_core_web_sm --checkpoints training/bundled-2-state
+        --training.max_steps 6000 --training.eval_frequency 1000 --training.optimizer.learn_rate.initial_rate 0.003
+        --components.gtn_event_detector.model.encoder.vectors null --components.gtn_event_detector.model.encoder.table_rows null
+        --components.gtn_event_detector.model.encoder.table_width null
+        --components.gtn_event_detector.model.encoder.features '["lemma", "prefix", "suffix", "shape", "tag", "entity"]'
+      - python -m scripts.bundle export bundled training/bundled-2 --temperature 1.3
+    deps: [training/bundled, corpus/current-events/train.spacy, corpus/contrast.spacy, corpus/short.spacy]
+    outputs: [training/bundled-2]
 
   - name: accuracy-bundled
     help: "Score the bundled model. M2E2 and the reference are not fetched, and skipped if missing."

@@ -14,6 +14,7 @@ _SHIPPED = {  # Each with the row that it is compared with.
     "sm": ("All of `en_core_web_sm`", "Text", "sm"),
     "detect": ("`gtn-ed detect`", "Text", "sm"),
     "load": ("`load()`, with entities and lemmas", "Text", "sm"),
+    "table": ("`table()` on `load()`, with dates and merging", "Text", "sm"),
     "accurate": ("`gtn-ed detect --model accurate`", "Text", "sm"),
     "ner": ("`ner` of `en_core_web_sm`", "Parsed Docs", "ner"),
     "component": ("The bundled component", "Parsed Docs", "ner"),

@@ -47,12 +47,15 @@ def build_path_arguments(
     status_weight: float = 1.0,
     rival_threshold: float = 0.0,
     compete: bool = False,
+    accusation_threshold: float = 0.0,
 ) -> Model[Question, Answer]:
     """docs/models.md describes the settings."""
     if status_weight < 0:
         raise InputError(f"status_weight must be 0 or more, not {status_weight}.")
-    if not 0 <= rival_threshold <= 1:
-        raise InputError(f"rival_threshold must be from 0 to 1, not {rival_threshold}.")
+    thresholds = {"rival_threshold": rival_threshold, "accusation_threshold": accusation_threshold}
+    for name, value in thresholds.items():
+        if not 0 <= value <= 1:
+            raise InputError(f"{name} must be from 0 to 1, not {value}.")
     require_at_least(1, width=width, reach=reach)
     if width % 2 or grad_factor < 0:
         raise InputError("The argument model needs an even width, and a grad_factor of 0 or more.")
@@ -63,7 +66,7 @@ def build_path_arguments(
             "dropout_rate": 0.0,
             "reach": reach,
             "grad_factor": grad_factor,
-            "rival_threshold": rival_threshold,
+            **thresholds,
         },
         shims=[LazyShim(partial(_make_module, width, path, compete), (width, path, compete))],
     )

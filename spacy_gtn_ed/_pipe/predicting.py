@@ -13,6 +13,7 @@ from .._events import EventMention, Events, Mention
 from .._layers.detector import score_tokens
 from .._layers.features import BATCH_TOKENS, Parses, read_attrs, runs
 from .._layers.words import make_words, read_keys
+from .accusations import without_doubtful_accusations
 from .arguments import Labels, as_array, describe
 from .lattice import Lattice
 from .parsing import require_parse
@@ -81,6 +82,8 @@ class Predictor:
             by_doc[owner].append(
                 EventMention(starts[a], ends[b - 1], *name, status=status, arguments=known)
             )
+        if self.argument_model and (least := self.argument_model.attrs["accusation_threshold"]):
+            return [without_doubtful_accusations(events, least) for events in by_doc]
         return by_doc
 
     def _triggers(

@@ -1,0 +1,27 @@
+from spacy_gtn_ed._events import EventMention, Mention
+from spacy_gtn_ed._pipe.accusations import without_doubtful_accusations
+
+
+def event(start, label, status="actual", **roles):
+    arguments = tuple(Mention(at, at + 1, role, score) for role, (at, score) in roles.items())
+    return EventMention(start, start + 1, label, status=status, arguments=arguments)
+
+
+def roles(*events):
+    kept = without_doubtful_accusations(list(events), 0.6)
+    return [[argument.label for argument in one.arguments] for one in kept]
+
+
+def test_only_accusations_need_more_confidence():
+    assert roles(
+        event(1, "Conflict:Attack", agent=(0, 0.5), patient=(2, 0.5)),
+        event(4, "Crime:Theft", agent=(3, 0.6)),
+        event(6, "Justice:Arrest-Jail", agent=(5, 0.5), reason=(7, 0.5)),
+    ) == [["patient"], ["agent"], ["agent"]]
+
+
+def test_the_acquitted_did_not_commit_that_offence():
+    offences = event(4, "Life:Die", agent=(0, 0.99)), event(8, "Crime:Theft", agent=(0, 0.99))
+    for status, doers in (("actual", []), ("negated", ["agent"])):
+        verdict = event(2, "Justice:Acquit", status, patient=(0, 0.9), reason=(4, 0.9))
+        assert roles(verdict, *offences)[1:] == [doers, ["agent"]]
