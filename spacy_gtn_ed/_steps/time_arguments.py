@@ -9,6 +9,9 @@ from .time_expressions import Times
 
 _NUMBER = re.compile(r"\d[\d,]*")
 _PHONE = re.compile(r"[\d() -]*\d{3}-\d{4}")
+_RECORD_SINCE = re.compile(
+    r"\b(?:worst|first|(?:high|deadli|larg|bigg|strong)est)(?: \w+){0,3} since \Z"
+)
 _BEFORE_A_CLOCK = {"at", "about", "around", "after", "before", "by", "until"}
 
 
@@ -24,7 +27,7 @@ def mend_times(event: EventMention, times: Times) -> EventMention:
     mended = [argument for argument in arguments if not is_time(argument)]
     last: Mention | None = None
     for time in filter(is_time, arguments):
-        if _is_number(time, times):
+        if _is_number(time, times) or _is_comparison(time, event, times):
             continue
         time = _without_count(time, mended, times)
         whole = times.expression(time, event)
@@ -46,6 +49,12 @@ def _is_number(time: Mention, times: Times) -> bool:
         return bool(_PHONE.fullmatch(words))
     is_clock = times.neighbour(token, -1).lower_ in _BEFORE_A_CLOCK and token.dep_ != "nummod"
     return not is_clock and times.is_count(token)
+
+
+def _is_comparison(time: Mention, event: EventMention, times: Times) -> bool:
+    """In "the toll was the worst since May", May is the time of an earlier event."""
+    before = times.text[max(0, time.start - 60) : time.start]
+    return event.start < time.start and bool(_RECORD_SINCE.search(before))
 
 
 def _without_count(time: Mention, others: list[Mention], times: Times) -> Mention:

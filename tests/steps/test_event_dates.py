@@ -330,3 +330,8 @@ def test_any_words_give_a_real_date_or_none(words, published, status, parsed):
 def test_a_bare_later_does_not_take_the_date_beside_it():
     assert resolved("The firm, founded in 2011, [later] {closed}.") is None
     assert resolved("The firm {closed} [later on Monday].") == "2020-05-04"
+
+
+def test_the_time_of_an_earlier_record_is_not_the_events():
+    assert dated("It was the worst {flood} there since [1998].") == (None, [])
+    assert dated("It was the worst since [1998], when nine {died}.")[1] == [("time", "1998")]
