@@ -60,9 +60,12 @@ def read_attrs(docs: Sequence[Doc], attrs: list[Any]) -> numpy.ndarray:
 def with_plain_marks(doc: Doc) -> Doc:
     """The Doc, or one with its tokens and annotations, and no curly quote or ligature."""
     odd = numpy.flatnonzero(doc.to_array("IS_ASCII") == 0).tolist()
-    if all(plain_token(doc[i].text) == doc[i].text for i in odd):
+    changed = {i: plain for i in odd if (plain := plain_token(doc[i].text)) != doc[i].text}
+    if not changed:
         return doc
-    words, spaces = [plain_token(t.text) for t in doc], [bool(t.whitespace_) for t in doc]
+    words, spaces = doc.to_array("ORTH").tolist(), doc.to_array("SPACY").tolist()
+    for i, plain in changed.items():
+        words[i] = plain
     attrs: list = ["TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "DEP"]
     attrs.append("HEAD" if doc.has_annotation("DEP") else "SENT_START")
     return Doc(doc.vocab, words, spaces).from_array(attrs, doc.to_array(attrs))  # type: ignore[arg-type]

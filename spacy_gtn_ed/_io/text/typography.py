@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .lines import BREAK
 from .repairs import characters
@@ -35,6 +36,7 @@ _CUT = re.compile(r"(?:(?P<in_word>(?:…|\.\.\.) ?\[\+?\d+ chars])|\[(?:…|\.\
 _UNFINISHED = re.compile(r"(?: [A-Z\d][^\s.!?]*){0,2}(?: \S*)?\Z")
 
 
+@lru_cache(4096)
 def plain_token(text: str) -> str:
     """As far as a token can be made plain by itself."""
     return (
