@@ -52,7 +52,7 @@ def test_a_trigger_is_paired_with_the_near_tokens_of_its_sentence(lengths, reach
 
 def test_the_tagger_makes_no_tensor_on_the_cpu_and_reads_none_back():
     """On the meta device, a stray CPU tensor or a wait for a value raises."""
-    module = ArgumentTagger(6, 4, 2, 5, 3, width=8, path="labelled").to("meta")
+    module = ArgumentTagger(6, 4, 2, 5, 3, width=8, path="labelled", compete=True).to("meta")
     shapes = [30, 10, 10, 10, 10, 2, 2, (2, 4)]
     pairs = PairInputs(*(torch.zeros(s, dtype=torch.int64, device="meta") for s in shapes), (5, 2))
     assert module(torch.zeros(7, 6, device="meta"), pairs, 0.1).shape == (10 * 3 * 4 + 2 * 3,)

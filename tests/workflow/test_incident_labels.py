@@ -12,7 +12,10 @@ ASSETS = Path(__file__).parents[2] / "assets"
 
 def labelled_articles():
     """Each article's hash, and its events in the offsets of its whole text."""
-    found = {article.url: (article.sha256, article.events) for article in read_articles()}
+    found = {
+        article.url: (article.sha256, article.events)
+        for article in read_articles("wikinews/labels.jsonl")
+    }
     for document in read_documents(ASSETS / "articles"):
         text, events = "", []
         for number, sentence in enumerate(document.sentences):
