@@ -14,7 +14,7 @@ def labelled_articles():
     """Each article's hash, and its events in the offsets of its whole text."""
     found = {
         article.url: (article.sha256, article.events)
-        for article in read_articles("wikinews/labels.jsonl")
+        for article in read_articles("wikinews/labels")
     }
     for document in read_documents(ASSETS / "articles"):
         text, events = "", []
