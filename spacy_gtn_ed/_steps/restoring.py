@@ -102,9 +102,12 @@ def _tokens(clean: Doc, cleaned: Cleaned) -> tuple[list[str], list[bool], list[i
         if start < position:  # One character gave several tokens, which share its token.
             rows.append(len(words) - 1)
             continue
-        cut = _TRAILING.match(text, position, start).end()  # type: ignore[union-attr]
-        add(text[position:cut], max(i - 1, 0))
-        add(text[cut:start], i)
+        if words and not spaces[-1] and text[position:start] == " ":  # As nearly always.
+            spaces[-1] = True
+        elif start > position:
+            cut = _TRAILING.match(text, position, start).end()  # type: ignore[union-attr]
+            add(text[position:cut], max(i - 1, 0))
+            add(text[cut:start], i)
         rows.append(len(words))
         add(text[start:end], i)
         position = end

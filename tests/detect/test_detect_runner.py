@@ -95,7 +95,7 @@ def test_skipping_and_speeding_up_leave_the_tags_and_the_parse_as_they_were(pars
     nlp.add_pipe("gtn_event_detector")
     steps = {step.factory: step for step in needed(nlp)}
     assert {*nlp.pipe_names} - {*steps} == {"lemmatizer", "ner"}
-    assert len(steps["attribute_ruler"].component.patterns) == 2
+    assert not steps["attribute_ruler"].component(nlp(TEXTS[0], disable=nlp.pipe_names[2:]))[0].pos
     attrs = ["TAG", "DEP", "HEAD", "SENT_START"]
     for doc in run_steps([*steps.values()], map(nlp.make_doc, TEXTS), 4):
         assert (doc.to_array(attrs) == parser(doc.text).to_array(attrs)).all()

@@ -1,6 +1,7 @@
 """Leave out those of spaCy's own components whose work no later step requires."""
 
 from collections.abc import Collection, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 from spacy.pipeline import AttributeRuler
@@ -68,9 +69,17 @@ def _with_needed_rules(step: PlannedStep, required: set[str]) -> PlannedStep:
     if len(rules) < len(ruler.patterns):
         ruler = AttributeRuler(ruler.vocab)
         ruler.add_patterns(rules)
-    tokens = (token for rule in rules for pattern in rule["patterns"] for token in pattern)
+    patterns = [pattern for rule in rules for pattern in rule["patterns"]]
+    tokens = (token for pattern in patterns for token in pattern)
     assigns = {attr for rule in rules for attr in rule["attrs"]}
+    if all(pattern[0].get("IS_SPACE") is True and "OP" not in pattern[0] for pattern in patterns):
+        ruler = partial(_only_with_whitespace, ruler)
     return PlannedStep(step.factory, ruler, {attr for token in tokens for attr in token}, assigns)
+
+
+def _only_with_whitespace(ruler: AttributeRuler, doc: Doc) -> Doc:
+    """A clean text has none, and looking for it by rules takes a twentieth of a run."""
+    return ruler(doc) if doc.to_array("IS_SPACE").any() else doc
 
 
 def _read_by(step: PlannedStep) -> set[str]:
