@@ -77,7 +77,6 @@ def _with_events(nlp: "Language", shipped: ShippedModel, config: dict[str, Any])
         nlp.add_pipe(factory, first=True)
     for factory in AFTER:
         nlp.add_pipe(factory)
-    nlp.batch_size = 64  # Hundreds of articles at once overflow the processor's cache.
     make_our_own(nlp)
     return nlp
 
