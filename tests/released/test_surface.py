@@ -129,7 +129,8 @@ REGISTERED = {
     "TransformerModel.v1": (
         "architectures",
         "name window learn_rate_scale",
-        {"bfloat16": False, "tokenizer_config": None, "transformer_config": None},
+        # It shares the later versions' builder. CHANGELOG.md tells of `frozen_layers` here.
+        dict(frozen_layers=0, bfloat16=False, tokenizer_config=None, transformer_config=None),
     ),
     "TransformerModel.v2": (
         "architectures",
@@ -160,7 +161,13 @@ REGISTERED = {
     "PathArguments.v2": (
         "architectures",
         "width",
-        ARGUMENTS | {"status_weight": 1.0, "rival_threshold": 0.0, "compete": False},
+        ARGUMENTS
+        | {
+            "status_weight": 1.0,
+            "rival_threshold": 0.0,
+            "compete": False,
+            "accusation_threshold": 0.0,
+        },
     ),
     "Corpus.v1": ("readers", "path", {"gold_entities": False, "passage_length": 0, "truncate": 0}),
     "trigger_scorer.v1": ("scorers", "", {}),
@@ -177,13 +184,12 @@ def starts_with(names, found):
     return list(found)[: len(names.split())] == names.split()
 
 
-def check_signature(function, required, defaults, ordered=True):
-    """Old parameters keep their defaults and any order, and new ones are optional."""
+def check_signature(function, required, defaults):
+    """Old parameters keep their order and defaults, and new ones come after them, optional."""
     old = [*dict.fromkeys(required.split(), REQUIRED).items(), *defaults.items()]
     found = [(p.name, p.default) for p in inspect.signature(function).parameters.values()]
-    new = [parameter for parameter in found if parameter not in old]
-    assert found[: len(old)] == old if ordered else len(found) - len(new) == len(old)
-    assert [name for name, default in new if default is REQUIRED] == []
+    assert found[: len(old)] == old
+    assert [name for name, default in found[len(old) :] if default is REQUIRED] == []
 
 
 @pytest.fixture
@@ -244,7 +250,7 @@ def test_a_registered_name_keeps_its_settings(name):
     registry, required, defaults = REGISTERED[name]
     name = f"spacy-gtn-ed.{name}"
     assert name in entry_points(group=f"spacy_{registry}").names
-    check_signature(spacy.registry.get(registry, name), required, defaults, ordered=False)
+    check_signature(spacy.registry.get(registry, name), required, defaults)
 
 
 def test_the_component_keeps_its_settings_and_members(nlp):
