@@ -49,6 +49,11 @@ def placed_extensions(doc: Any) -> list[Any]:
     return [key for key in keys if key[2] is not None]
 
 
+def is_transformer_output(key: Any) -> bool:
+    """Whether a key of the user data holds `doc._.trf_data`, which takes kilobytes a token."""
+    return isinstance(key, tuple) and "trf_data" in key
+
+
 def carry_over(old: Any, new: Any, move: Callable[[int, int], tuple[int, int]]) -> None:
     """Give a Doc's stand-in its categories and user data, and its context in `nlp.pipe`."""
     new.cats, new._context, new.user_data = old.cats, old._context, dict(old.user_data)

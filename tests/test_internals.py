@@ -82,3 +82,12 @@ def test_the_largest_integers_multiply_exactly():
     product = _internals.int8_product(weight, torch.tensor([1.0, 0.5]))
     rows = torch.tensor([[255] * 64, [128] * 64], dtype=torch.uint8)
     assert product(rows).tolist() == [[127 * 63 * 64, -127 * 63 * 32], [0, 0]]
+
+
+def test_a_transformers_output_is_told_from_other_user_data(monkeypatch):
+    monkeypatch.setattr(Underscore, "doc_extensions", {"trf_data": (None, None, None, None)})
+    doc = spacy.blank("xx")("one")
+    doc._.trf_data, doc.user_data["trf_data"] = 1, 2
+    assert [doc.user_data[k] for k in filter(_internals.is_transformer_output, doc.user_data)] == [
+        1
+    ]

@@ -14,7 +14,7 @@ from spacy.tokens import Doc, Span
 
 from .._errors import InputError
 from .._events import get_events
-from .._internals import placed_extensions, retokenize
+from .._internals import is_transformer_output, placed_extensions, retokenize
 from .._io.tokenizing import make_doc
 from .._pipe.english import NOT_ENGLISH
 from .._pipe.view import event_keys, write_events
@@ -98,7 +98,7 @@ def join(components: Callable[[], Iterable[Component]], doc: Doc) -> Doc:
 
 
 def _is_kept(key: object) -> bool:
-    return key != NOT_ENGLISH and not (isinstance(key, tuple) and "trf_data" in key)
+    return key != NOT_ENGLISH and not is_transformer_output(key)
 
 
 def _attrs_of(doc: Doc) -> list:

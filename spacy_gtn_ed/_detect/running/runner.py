@@ -12,6 +12,7 @@ from spacy.tokens import Doc, DocBin
 
 from ..._errors import InputError
 from ..._events import DETAILS, EVENTS
+from ..._internals import is_transformer_output
 from ..._io.bad_records import printable
 from ..._io.text.cleaning import Cleaned
 from ..._io.tokenizing import make_doc
@@ -149,8 +150,8 @@ def _trigger_sources(nlp: Language, key: str) -> tuple[list[Any], set[str]]:
 
 
 def _packed(record: InputRecord, doc: Doc) -> DocBin:
-    for key in [key for key in doc.user_data if isinstance(key, tuple) and "trf_data" in key]:
-        del doc.user_data[key]  # A transformer's output takes kilobytes a token.
+    for key in list(filter(is_transformer_output, doc.user_data)):
+        del doc.user_data[key]
     for key in record.left_out:
         doc.user_data.pop(key, None)
     doc.user_data["record"] = {k: v for k, v in record.fields.items() if k not in ("text", "spans")}
