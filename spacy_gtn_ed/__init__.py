@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ._pipe.component import EventDetector
     from ._teach.teaching import teach
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = ["EventDetector", "explain", "label_weights", "load", "table", "teach"]
 
 # Imported on first use: they need spaCy and torch, which `gtn-ed --help` must not wait for.
