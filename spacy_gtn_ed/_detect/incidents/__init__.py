@@ -1,0 +1,1 @@
+"""`gtn-ed incidents` and `incidents()`: from what each article reports to one list."""

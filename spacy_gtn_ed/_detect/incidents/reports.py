@@ -1,0 +1,72 @@
+"""What flows through `incidents`: each article's report, and the rows that reports make."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
+
+from ..._incidents import Evidence, Incident
+from ..._place import Place
+
+_LINK = re.compile(r"https?://\S+", re.I)
+
+
+class ArticleReport(NamedTuple):
+    """All that is kept of an article."""
+
+    id: str
+    published: str | None  # An ISO day, then the time of day if that is known.
+    digest: str  # Of its text.
+    kept: dict[str, Any]  # Its fields, by their names in `--keep`.
+    incidents: tuple[Incident, ...] = ()  # Unfiltered, with no mentions. Evidence names the id.
+    sketch: tuple[int, ...] = ()  # Of its wording, for joining.
+
+    @property
+    def url(self) -> str | None:
+        links = (value for value in (*self.kept.values(), self.id) if isinstance(value, str))
+        return next(filter(_LINK.fullmatch, links), None)
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"incidents": [*map(asdict, self.incidents)]}
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "ArticleReport":
+        incidents = tuple(map(incident_from_json, saved["incidents"]))
+        return cls(**saved | {"incidents": incidents, "sketch": tuple(saved["sketch"])})
+
+
+class Listed(NamedTuple):
+    """A row of the list."""
+
+    id: str
+    incident: Incident  # Its cells. Each piece of evidence names its article.
+    reports: tuple[ArticleReport, ...]  # Those that tell of it. The first gives the kept fields.
+    main_in: tuple[str, ...]  # The ids of those whose main story it is.
+
+    @property
+    def reported(self) -> str | None:
+        return min((r.published[:10] for r in self.reports if r.published), default=None)
+
+
+def incident_from_json(saved: dict[str, Any]) -> Incident:
+    """The reverse of `asdict` and `json.dumps`."""
+    lists = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
+    return replace(
+        Incident(**saved | lists),
+        location=saved["location"] and Place(*saved["location"]),
+        evidence={cell: Evidence(**found) for cell, found in saved["evidence"].items()},
+    )
+
+
+def digest_of(*values: object) -> str:
+    """A digest of 64 bits, the same in every run."""
+    return hashlib.blake2b(json.dumps(values).encode(), digest_size=8).hexdigest()
+
+
+def separately(report: ArticleReport) -> Iterator[Listed]:
+    """A row for each of an article's incidents."""
+    for number, incident in enumerate(report.incidents):
+        main_in = (report.id,) if incident.is_main else ()
+        yield Listed(digest_of(report.id, report.digest, number), incident, (report,), main_in)
