@@ -25,6 +25,7 @@ class Mention:
     end: int
     label: str
     score: float | None = field(default=None, compare=False)  # Gold and rules have none.
+    name: str | None = field(default=None, compare=False, kw_only=True)  # An argument's fullest.
     # What an annotation file adds, until the offsets have been checked against it.
     quoted: str | None = field(default=None, compare=False)
     where: str = field(default="", compare=False)  # The file and line, if not the record's.
@@ -62,7 +63,7 @@ class EventMention(Mention, Details):
     def moved(self, move: Callable[[int, int], Range]) -> "EventMention":
         """The same event, with its trigger and arguments at other offsets, and no sentence."""
         arguments = self.arguments and tuple(
-            Mention(*move(a.start, a.end), a.label, a.score) for a in self.arguments
+            Mention(*move(a.start, a.end), a.label, a.score, name=a.name) for a in self.arguments
         )
         start, end = move(self.start, self.end)
         return replace(self, start=start, end=end, arguments=arguments, sentence=None, parts=())
@@ -113,7 +114,8 @@ def _named(row: Any) -> dict[str, Any]:
 
 def _as_row(mention: Mention) -> dict[str, Any]:
     row = {"start": mention.start, "end": mention.end, "label": mention.label}
-    return row if mention.score is None else row | {"score": mention.score}
+    known = {"score": mention.score, "name": mention.name}
+    return row | {key: value for key, value in known.items() if value is not None}
 
 
 def _sentence_breaks(doc: "Doc") -> list[int]:

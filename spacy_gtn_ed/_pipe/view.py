@@ -16,6 +16,7 @@ class ArgumentView:
     role: str
     span: Span
     score: float | None
+    name: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,10 @@ def view_events(doc: Doc) -> list[EventView]:
             span_of(doc, event),
             event.label,
             event.score,
-            [ArgumentView(a.label, span_of(doc, a), a.score) for a in event.arguments or ()],
+            [
+                ArgumentView(a.label, span_of(doc, a), a.score, a.name)
+                for a in event.arguments or ()
+            ],
             **event.details(),
         )
         for event in sorted(event for key in keys for event in get_events(doc, key))

@@ -3,28 +3,17 @@
 import json
 from pathlib import Path
 
-from scripts.markup import read_documents
 from scripts.news_labels import digest, read_articles
 from scripts.scheme import FAMILY_OF, STATUSES
+from scripts.stories import read_stories
 
 ASSETS = Path(__file__).parents[2] / "assets"
 
 
 def labelled_articles():
     """Each article's hash, and its events in the offsets of its whole text."""
-    found = {
-        article.url: (article.sha256, article.events)
-        for article in read_articles("wikinews/labels")
-    }
-    for document in read_documents(ASSETS / "articles"):
-        text, events = "", []
-        for number, sentence in enumerate(document.sentences):
-            text += {0: "", 1: "\n\n"}.get(number, " ")
-            shift = len(text)
-            events += [e.moved(lambda a, b, n=shift: (a + n, b + n)) for e in sentence.events]
-            text += sentence.text
-        found[document.id] = digest(text), events
-    return found
+    real = {one.url: (one.sha256, one.events) for one in read_articles("wikinews/labels")}
+    return real | {one.id: (digest(one.text), one.events) for one in read_stories(None)}
 
 
 def test_every_article_with_events_is_labelled_on_its_own_mentions():
