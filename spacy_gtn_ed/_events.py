@@ -43,6 +43,7 @@ class Details:
     status: str | None = field(default=None, compare=False)  # None if not labelled or predicted.
     date: str | None = field(default=None, compare=False)  # An ISO day, month or year.
     group: int | None = field(default=None, compare=False)  # Shared by one event's mentions.
+    incident: int | None = field(default=None, compare=False)  # An index into `doc._.incidents`.
 
     def details(self) -> dict[str, Any]:
         """Those that are known, by name."""

@@ -1,9 +1,17 @@
 """An incident: one occurrence in the world, however many sentences and articles tell of it."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
-from ._events import EventMention
+from ._events import DETAILS, EventMention, get_events
 from ._place import Place
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+_STORE = "gtn_incidents"  # A group with no spans, whose attrs survive any DocBin.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,3 +43,31 @@ class Incident:
     is_aggregate: bool = False
     mentions: tuple[EventMention, ...] = ()
     evidence: dict[str, Evidence] = field(default_factory=dict)  # By the name of the cell.
+
+
+def set_incidents(doc: "Doc", incidents: Iterable[Incident]) -> None:
+    """Keep them on a Doc. Their mentions are its events that have their index as `incident`."""
+    doc.spans[_STORE] = []
+    doc.spans[_STORE].attrs["incidents"] = [asdict(replace(i, mentions=())) for i in incidents]
+
+
+def get_incidents(doc: "Doc") -> list[Incident]:
+    """A Doc's incidents, in the order of their first mentions."""
+    if _STORE not in doc.spans:
+        return []
+    mentions = defaultdict(list)
+    for key in doc.spans:
+        for event in get_events(doc, key) if key + DETAILS in doc.spans else ():
+            mentions[event.incident].append(event)
+    rows = enumerate(doc.spans[_STORE].attrs.get("incidents", ()))
+    return [replace(incident_from_json(r), mentions=tuple(sorted(mentions[n]))) for n, r in rows]
+
+
+def incident_from_json(saved: dict[str, Any]) -> Incident:
+    """The reverse of `asdict` and `json.dumps`."""
+    lists = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
+    return replace(
+        Incident(**saved | lists),
+        location=saved["location"] and Place(*saved["location"]),
+        evidence={cell: Evidence(**found) for cell, found in saved["evidence"].items()},
+    )

@@ -38,6 +38,7 @@ class Wanted(NamedTuple):
     statuses: tuple[str, ...] = ()
     min_score: float | None = None
     merge: bool = False
+    incidents: bool = False
 
     def keeps(self, event: EventMention) -> bool:
         """The types and statuses must be whole labels by now."""

@@ -21,6 +21,7 @@ from thinc.types import Floats2d
 
 from .._errors import InputError
 from .._events import PARTS, Events, get_events
+from .._incidents import get_incidents
 from .._internals import offer_extension
 from .._io.text.parts import BYLINE, DATELINE
 from .._layers import arguments, bilstm, detector  # noqa: F401  (They register architectures.)
@@ -46,6 +47,7 @@ FACTORY = "gtn_event_detector"
 _MIXED = "learned_other_languages"  # In the model's attrs, which are saved with its weights.
 
 offer_extension("events", view_events)
+offer_extension("incidents", get_incidents)
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 

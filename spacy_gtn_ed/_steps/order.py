@@ -3,8 +3,9 @@
 from .cleaning import CLEAN
 from .cutting import CUT, JOIN
 from .dates import DATES
+from .incidents import INCIDENTS
 from .merging import MERGE
 from .restoring import RESTORE
 
 BEFORE = (CLEAN, CUT)
-AFTER = (JOIN, DATES, MERGE, RESTORE)  # Those after the first read the whole article.
+AFTER = (JOIN, DATES, MERGE, INCIDENTS, RESTORE)  # Those after the first read the whole article.

@@ -4,11 +4,10 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from ..._incidents import Evidence, Incident
-from ..._place import Place
+from ..._incidents import Incident, incident_from_json
 
 _LINK = re.compile(r"https?://\S+", re.I)
 
@@ -48,16 +47,6 @@ class Listed(NamedTuple):
     @property
     def reported(self) -> str | None:
         return min((r.published[:10] for r in self.reports if r.published), default=None)
-
-
-def incident_from_json(saved: dict[str, Any]) -> Incident:
-    """The reverse of `asdict` and `json.dumps`."""
-    lists = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
-    return replace(
-        Incident(**saved | lists),
-        location=saved["location"] and Place(*saved["location"]),
-        evidence={cell: Evidence(**found) for cell, found in saved["evidence"].items()},
-    )
 
 
 def digest_of(*values: object) -> str:

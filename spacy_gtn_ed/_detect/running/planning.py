@@ -13,12 +13,14 @@ from ..._layers.inference import FACTORIES, speed_up
 from ..._pipe.component import EventDetector
 from ..._steps.cutting import CUT, JOIN, hold_back, join
 from ..._steps.dates import DATES, add_dates
+from ..._steps.incidents import INCIDENTS, add_incidents
 from ..._steps.merging import MERGE, merge_events
 from ..._steps.order import AFTER, BEFORE
 from ..._steps.restoring import RESTORE
 from .skipping import PlannedStep
 
-_ADDED = {DATES: add_dates, MERGE: merge_events}  # To a pipeline that lacks them.
+# To a pipeline that lacks them.
+_ADDED = {DATES: add_dates, MERGE: merge_events, INCIDENTS: add_incidents}
 
 
 def plan_steps(nlp: Language, settings: dict[int, dict[str, Any]]) -> list[PlannedStep]:

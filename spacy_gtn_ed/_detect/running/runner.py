@@ -24,6 +24,7 @@ from ..._pipe.english import NOT_ENGLISH
 from ..._pipe.view import write_events
 from ..._steps.cleaning import SOURCE, Cleaner
 from ..._steps.dates import set_published
+from ..._steps.incidents import INCIDENTS
 from ..._steps.merging import MERGE
 from ..._steps.restoring import events_as_given
 from ..records import InputRecord, Result, Wanted
@@ -68,7 +69,8 @@ class Runner:
         )
 
         steps = plan_steps(nlp, dict.fromkeys(map(id, writers), settings))
-        steps = [step for step in steps if wanted.merge or step.factory != MERGE]
+        is_asked = {MERGE: wanted.merge or wanted.incidents, INCIDENTS: wanted.incidents}
+        steps = [step for step in steps if is_asked.get(step.factory, True)]
         self._first = steps[0].component
         steps = steps if keep_docs else without_last_restore(steps)
         self._steps_after = cache(partial(needed_steps, steps, annotate_all=keep_docs))
