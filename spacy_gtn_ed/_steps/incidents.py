@@ -23,7 +23,8 @@ def make_incidents(nlp: Language, name: str) -> Component:
 
 
 def add_incidents(doc: Doc) -> Doc:
-    text, incidents = text_of(doc), []
+    text = text_of(doc)
+    incidents: list[Incident] = []
     for key in event_keys(doc):
         groups, numbered = defaultdict(list), []
         for event in events_on_tokens(doc, key):
