@@ -65,7 +65,7 @@ def get_incidents(doc: "Doc") -> list[Incident]:
 
 def incident_from_json(saved: dict[str, Any]) -> Incident:
     """The reverse of `asdict` and `json.dumps`."""
-    lists = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
+    lists: dict[str, Any] = {k: tuple(v) for k, v in saved.items() if isinstance(v, list)}
     return replace(
         Incident(**saved | lists),
         location=saved["location"] and Place(*saved["location"]),
