@@ -2,8 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from spacy.glossary import GLOSSARY
 
 from .._display.terminal import plain
 from .rows import Arc, Event, RolePath, Weight
@@ -13,6 +15,7 @@ DIRECTIONS = "Forward: a head reads its dependent. Reverse: a dependent reads it
 
 LEAST_EFFECT = math.log(1.2)
 LEAST_CHANGE = 0.01
+MOST_ARCS = 5
 
 
 class Figures(NamedTuple):
@@ -70,6 +73,12 @@ def change(event: Event, arc: Arc) -> float:
     return abs(arc.score_relabelled - event.score)
 
 
+def glossary(labels: Iterable[str | None]) -> str:
+    """The labels in `spacy.explain`'s words. That function would warn of a label that it lacks."""
+    known = dict.fromkeys(label for label in labels if label and label in GLOSSARY)
+    return " ".join(f"{label}: {GLOSSARY[label]}." for label in known if GLOSSARY[label] != label)
+
+
 def weight_table(weights: Sequence[Weight], initial: float) -> Figures:
     columns, rows = by_label(weights)
     header = [
@@ -82,7 +91,7 @@ def weight_table(weights: Sequence[Weight], initial: float) -> Figures:
         "The learned weight of each dependency label",
         ["Label", *header],
         [[label, *(weight_text(w, initial) for w in row)] for label, row in rows.items()],
-        weight_notes(weights, initial),
+        [*weight_notes(weights, initial), glossary(sorted(rows))],
     )
 
 
@@ -96,6 +105,7 @@ def event_tables(event: Event, paths: Sequence[RolePath]) -> list[Figures]:
 
 
 def event_table(event: Event) -> Figures:
+    arcs = [arc for arc in event.arcs if abs(arc.effect) >= LEAST_EFFECT][:MOST_ARCS]
     rows = [
         [
             f"{word(event, arc.head)} → {word(event, arc.dependent)}",
@@ -104,11 +114,11 @@ def event_table(event: Event) -> Figures:
             f"{arc.score_without:.3f}",
             *([arc.new_label, f"{arc.score_relabelled:.3f}"] if arc.new_label else ["", ""]),
         ]
-        for arc in event.arcs
-        if abs(arc.effect) >= LEAST_EFFECT or change(event, arc) >= LEAST_CHANGE
+        for arc in arcs
     ]
     header = ["Arc", "Label", "Odds", "If removed", "New label", "If relabelled"]
-    notes = [] if rows else ["No single arc moves this score much.", ""]
+    note = glossary(label for arc in arcs for label in (arc.label, arc.new_label))
+    notes = [note if arcs else "No single arc moves this score much.", ""]
     return Figures(title(event), header, rows, notes)
 
 
@@ -120,4 +130,6 @@ def path_table(event: Event, paths: Sequence[RolePath]) -> Figures:
             arrow = f"-{step.label}→" if step.down else f"←{step.label}-"
             chain += f" {shown(arrow)} {word(event, step.word)}"
         rows.append([shown(path.role), shown(path.text), f"{path.score:.3f}", chain])
-    return Figures(f"Arguments of {shown(event.text)}", ["Role", "Text", "Score", "Path"], rows)
+    header = ["Role", "Text", "Score", "Path"]
+    note = glossary(step.label for path in paths for step in path.steps)
+    return Figures(f"Arguments of {shown(event.text)}", header, rows, [note, ""])

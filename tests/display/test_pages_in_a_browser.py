@@ -1,6 +1,7 @@
 """The pages in Chromium, worked as a reader would. They are in one file to share one browser."""
 
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -122,7 +123,7 @@ def test_filters_leave_only_matching_events_and_the_counts_follow(visit, events)
     assert (status(page), texts(page, ".open")) == ("2 of 120 events", ["died", "died"])
     assert texts(page, "[name=status] ~ span") == ["0", "1", "1", "0"]
     page.check("[name=status][value=actual]")
-    assert texts(page, "[name=type] ~ span") == ["0", "1", "1", "0"]
+    assert texts(page, "#by-type label:visible") == ["Arrest1", "Die1"]
     page.click("#reset")
     page.fill("[name=score]", "0.85")
     assert texts(page, ".open") == ["held", "died", "died"]
@@ -214,6 +215,92 @@ def test_back_undoes_a_filter_and_the_list_agrees_with_the_controls(visit, event
     page.go_back()
     assert (page.input_value("[name=search]"), status(page)) == ("", "2 of 120 events")
     assert page.is_checked("[name=type][value=Die]")
+
+
+def test_only_a_web_address_is_a_link_and_it_is_beside_the_sentence(visit, tmp_path):
+    urls = ["https://www.example.org/a?b='c'", "javascript:alert(1)", "file:///a", "http://", "x"]
+    stories = [story("a", None, "They met.", "met", "Meet") for _ in urls]
+    for one, url in zip(stories, urls, strict=True):
+        one.record.fields.update(url=url)
+    save([stories], tmp_path / "events.html", TableOfKnownDates([], ["url"]))
+    page = visit(tmp_path / "events.html")
+    addresses = page.locator("a").evaluate_all("links => links.map(link => link.href)")
+    assert set(addresses) == {"https://www.example.org/a?b=%27c%27"}
+    assert texts(page, ".sentence a") == ["example.org"]
+    page.locator(".open").first.click()
+    assert texts(page, "dl a") == urls[:1]
+
+
+@pytest.fixture(scope="module")
+def many_types(tmp_path_factory):
+    labels = [f"{family}:Type-{n}" for n in range(12) for family in ("Life", "Crime", "Law", "Aid")]
+    days = [f"2020-05-{1 + n % 28:02}" for n in range(len(labels))]
+    stories = [
+        story("a", day, "They met.", "met", label, 0.5, "actual")
+        for day, label in zip(days, labels, strict=True)
+    ]
+    path = tmp_path_factory.mktemp("types") / "events.html"
+    save([stories + stories[:1]], path, TABLE)
+    return path
+
+
+def test_each_group_is_one_stop_and_types_go_by_family(visit, many_types):
+    page = visit(many_types)
+    assert texts(page, "#by-type h3") == ["Aid", "Crime", "Law", "Life"]
+    stops = []
+    while not has_focus(page.locator(".open").first) and len(stops) < 30:
+        page.keyboard.press("Tab")
+        stops.append(page.evaluate("document.activeElement.closest('[data-group]')?.id"))
+    assert [stop for stop in stops if stop] == ["timeline", "by-status", "by-type", "list"]
+    page.locator("[name=type]").first.focus()
+    for key in ("End", "Home", "ArrowDown", "Space", "Tab", "Shift+Tab"):
+        page.keyboard.press(key)
+    assert has_focus(page.locator("[value='Aid:Type-1']:checked"))
+    page.locator("[name=search]").press("Enter")
+    assert has_focus(page.locator(".open")) and page.is_hidden("dialog")
+
+
+def test_the_count_stays_in_view_of_a_phones_filters(visit, many_types):
+    page = visit(many_types, NARROW)
+    page.click("#filters summary")
+    page.locator("[name=type]").first.check()
+    assert is_in_view(page.locator("#status")) and status(page) == "1 of 49 events"
+    assert page.locator("#filters").bounding_box()["height"] < 1200
+
+
+def test_search_finds_a_merged_rows_other_mention(visit, tmp_path):
+    text = "A bomb exploded. The blast wrecked a bakery."
+    first = replace(event(text, "exploded", "Attack", agent="A bomb"), group=0)
+    second = replace(event(text, "blast", "Attack"), sentence=(17, len(text)), group=0)
+    result = replace(story("a", None, text, "blast", "Attack"), events=[first, second])
+    save([[result]], tmp_path / "events.html", Table(["agent"], merge=True))
+    page = visit(tmp_path / "events.html")
+    assert texts(page, ".sentence") == ["A bomb exploded."]
+    page.fill("[name=search]", "bakery")
+    assert (texts(page, ".sentence"), texts(page, ".hit")) == ([text[17:]], ["bakery"])
+
+
+def test_a_range_counts_the_rows_that_it_cannot_judge_and_can_show_them(visit, events):
+    page = visit(events)
+    assert page.is_hidden(".also")
+    page.fill("[name=to]", "2020-04-30")
+    assert texts(page, ".also:visible") == ["Show 1 more with no date"]
+    page.fill("[name=to]", "2020-05-04")
+    assert texts(page, ".also:visible") == ["Show 2 more with no date, or too vague a one"]
+    page.check("[name=undated]")
+    assert texts(page, ".open") == ["held", "died", "ran"]
+
+
+def test_the_sort_is_kept_and_reset_with_the_filters(visit, events):
+    page = visit(events)
+    page.click("[data-column=score] button")
+    page.reload()
+    assert texts(page, "td.score")[:2] == ["1.00", "0.90"]
+    assert texts(page, "[aria-sort=descending]") == ["Score"]
+    page.click("#reset")
+    assert texts(page, "td.score")[:2] == ["0.90", "0.85"] and not texts(page, "[aria-sort]")
+    page.go_back()
+    assert texts(page, "td.score")[:2] == ["1.00", "0.90"]
 
 
 def test_events_on_a_phone(visit, events):

@@ -35,6 +35,16 @@ def test_the_table_lists_the_arcs_that_matter():
     ]
 
 
+def test_the_table_has_few_arcs_and_says_what_their_labels_mean():
+    words = tuple(f"word{i}" for i in range(20))
+    strong = [Arc(0, i, "relcl", 9 - i, 0.5, "unheard-of", 0.2) for i in range(1, 8)]
+    idle = [Arc(0, i, "det", 0.0, 0.9, "dobj", 0.5) for i in range(8, 20)]
+    for arcs, count in ((strong + idle, 5), (strong[:2] + idle, 2)):
+        (table,) = Explanation((EVENT._replace(words=words, arcs=tuple(arcs)),))._tables()
+        assert [row[0] for row in table.rows] == [f"word0 → {w}" for w in words[1 : count + 1]]
+        assert table.notes[0] == f"relcl: {spacy.explain('relcl')}."
+
+
 def test_arcs_are_coloured_and_sized_by_their_effect():
     svg = Explanation((EVENT,))._repr_svg_()
     title = "fired: Dismiss, score 0.900"
@@ -85,7 +95,8 @@ def test_words_and_labels_never_overlap_in_any_parse(tokens):
         assert a.level != b.level or max(a[:2]) < min(b[:2]) or max(b[:2]) < min(a[:2])
 
 
-def test_the_command(cli, parser, tmp_path):
+def test_the_command(cli, parser, tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_gtn_ed._explain.tables.LEAST_EFFECT", 0)  # It is not trained.
     nlp = spacy.blank("en", vocab=parser.vocab)
     for name in ("tok2vec", "parser"):
         nlp.add_pipe(name, source=parser)

@@ -1,6 +1,5 @@
 """The table of events as one self-contained page, with the articles that its rows come from."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -30,27 +29,15 @@ def fitting_a_page(records: Iterable[InputRecord | None]) -> list[InputRecord]:
 
 
 def page(results: Iterable[Result], table: Table) -> str:
-    # Rows repeat their sentence and kept fields, so each value is stored once: as it is shown, and
-    # as it is saved.
-    values: dict[tuple[str, str], int] = {}
-
-    def stored(value: Any) -> int:
-        shown = "" if value is None else str(value)
-        saved = as_cell(value) if isinstance(value, str) else shown
-        return values.setdefault((shown, saved), len(values))
-
+    cells = _Cells(table.columns)
     articles: list[str] = []
-    rows, filled, records = [], set(), 0
-    types: Counter[str] = Counter()
-    statuses: Counter[str] = Counter()
+    rows, records = [], 0
     for result in results:
         records += 1
         found = list(table.rows(result))
-        for cells, mentions in found:
-            rows.append([len(articles), [*map(stored, cells.values())], [*map(_place, mentions)]])
-            filled |= {column for column, value in cells.items() if value not in (None, "")}
-            types[cells["label"]] += 1
-            statuses[cells["status"] or ""] += 1
+        for row, mentions in found:
+            places = [*map(_place, mentions)]
+            rows.append({"cells": cells.add(row), "article": len(articles), "mentions": places})
         if found:
             articles.append(result.visible)
 
@@ -58,22 +45,38 @@ def page(results: Iterable[Result], table: Table) -> str:
     titles = _TITLES | {role: role.capitalize() for role in roles}
     titles |= {"mentions": "Mentions"} if table.merge else {}
     titles |= {name: name for name in kept} | {"id": "Record"}
-    return render(
-        "_detect.writing/events.html",
-        summary=f"{counted(len(rows), 'event')} in {counted(records, 'record')}",
-        titles={column: title for column, title in titles.items() if column in filled},
-        types=[label for label, _ in types.most_common()],
-        statuses=[status for status, _ in statuses.most_common()],
-        data={
-            "columns": table.columns,
-            "header": [as_cell(column) for column in table.columns],
-            "roles": roles,
-            "kept": kept,
-            "values": [[shown] if saved == shown else [shown, saved] for shown, saved in values],
-            "articles": articles,
-            "rows": rows,
-        },
-    )
+    summary = f"{counted(len(rows), 'event')} in {counted(records, 'record')}"
+    data = {"roles": roles, "kept": kept, "articles": articles, "rows": rows}
+    return cells.render("events.html", summary, titles, data)
+
+
+class _Cells:
+    """Rows repeat their quotes and fields, so each value is stored once: as shown, and as saved."""
+
+    def __init__(self, columns: list[str]) -> None:
+        self.columns = columns
+        self.values: dict[tuple[str, str], int] = {}
+        self.filled: set[str] = set()
+
+    def stored(self, value: Any) -> int:
+        shown = "" if value is None else str(value)
+        saved = as_cell(value) if isinstance(value, str) else shown
+        return self.values.setdefault((shown, saved), len(self.values))
+
+    def add(self, row: dict[str, Any]) -> list[int]:
+        self.filled |= {column for column, value in row.items() if value not in (None, "")}
+        return [self.stored(row[column]) for column in self.columns]
+
+    def render(self, name: str, summary: str, titles: dict[str, str], data: dict[str, Any]) -> str:
+        """`titles` are the columns to show, of which the empty ones are left out."""
+        values = [[shown] if saved == shown else [shown, saved] for shown, saved in self.values]
+        header = [as_cell(column) for column in self.columns]
+        return render(
+            f"_detect.writing/{name}",
+            summary=summary,
+            titles={column: title for column, title in titles.items() if column in self.filled},
+            data=data | {"columns": self.columns, "header": header, "values": values},
+        )
 
 
 def _place(event: EventMention) -> list[Any]:

@@ -17,17 +17,30 @@ function tally(items, keyOf) {
 }
 
 // A click on a heading sorts `rows` by its column, the next the other way, and the third undoes it.
-function sortable(table, rows, valueOf, redraw) {
+// The choice is a filter, such as sort=-score, so the address keeps it.
+const sorters = [];
+function sortable(table, name, rows, valueOf, redraw = () => {}) {
   const original = [...rows], { compare } = new Intl.Collator("en", { numeric: true });
+  const headings = all("th[data-first]", table), usual = one("[aria-sort]", table);
+  const control = table.tHead.appendChild(make("input", { type: "hidden", name, className: "sort" }));
+  const choice = (heading, way) => (way === "descending" ? "-" : "") + (heading.dataset.column ?? heading.cellIndex);
+  let applied = "";
   table.tHead.addEventListener("click", ({ target }) => {
     const heading = target.closest("th"), first = heading?.dataset.first;
     if (!first) return;
     const now = heading.getAttribute("aria-sort");
-    const next = !now ? first : now !== first ? null : now === "ascending" ? "descending" : "ascending";
+    control.value = !now ? choice(heading, first) : now !== first ? ""
+      : choice(heading, now === "ascending" ? "descending" : "ascending");
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+  sorters.push(() => {
+    if (control.value === applied) return;
+    const way = control.value.startsWith("-") ? "descending" : "ascending", sign = way === "ascending" ? 1 : -1;
+    const heading = headings.find(heading => choice(heading, way) === control.value);
+    applied = control.value = heading ? control.value : "";
     one("[aria-sort]", table)?.removeAttribute("aria-sort");
-    if (next) heading.setAttribute("aria-sort", next);
-    const sign = next === "ascending" ? 1 : -1;
-    const keyed = original.map(row => [next ? valueOf(row, heading) ?? "" : "", row]);
+    (heading ?? usual)?.setAttribute("aria-sort", heading ? way : usual.dataset.first);
+    const keyed = original.map(row => [heading ? valueOf(row, heading) ?? "" : "", row]);
     keyed.sort(([a], [b]) => a === "" || b === "" ? (a === "") - (b === "")  // Empty cells go last.
       : sign * (typeof a === "number" && typeof b === "number" ? a - b : compare(a, b)));
     keyed.forEach(([, row], index) => { rows[index] = row; });
@@ -36,17 +49,17 @@ function sortable(table, rows, valueOf, redraw) {
 }
 
 // The filters are the page's named controls and nothing else, so none can be on unseen.
-const controls = all("body [name]");
+const controls = () => all("body [name]");
 const isTicked = control => ["checkbox", "radio"].includes(control.type);
 
 function readFilters() {
   const isOn = control => control.type === "checkbox" ? control.checked
     : control.value && (control.checked || !isTicked(control));
-  return new URLSearchParams(controls.filter(isOn).map(({ name, value }) => [name, value]));
+  return new URLSearchParams(controls().filter(isOn).map(({ name, value }) => [name, value]));
 }
 
 function setFilters(filters) {
-  for (const control of controls) {
+  for (const control of controls()) {
     const value = filters.get(control.name) ?? "";
     if (control.type === "radio") control.checked = !control.value || control.value === value;
     else if (isTicked(control)) control.checked = filters.getAll(control.name).includes(control.value);
@@ -54,15 +67,18 @@ function setFilters(filters) {
     if (control.selectedIndex < 0) control.selectedIndex = 0;
     if (control.matches(".chip")) {
       control.hidden = !value;
-      one("bdi", control).textContent = value;
+      one("bdi", control)?.replaceChildren(value);
     }
   }
 }
+
+const focusOn = item => (one(".open", item) ?? Object.assign(item, { tabIndex: -1 })).focus();
 
 // Keep #list in step with the filters, and the filters with the address, so that Back undoes one.
 //   tests: for each filter's name, a function from its values to a test of an item.
 //   update(view): refresh the page's counts. It may sort `view.chosen`.
 //   draw(item, view): an item's element.
+// `view.without(...names)` gives the items that would be chosen if those filters were off.
 function listing({ items, noun, textOf, tests, update, draw }) {
   const [results, list, status, more] = ["#results", "#list", "#status", "#more"].map(id => one(id));
   let view, shown = [], typedIn = null;
@@ -80,16 +96,19 @@ function listing({ items, noun, textOf, tests, update, draw }) {
   }
 
   function refresh() {
-    const filters = readFilters(), search = searchFor(filters.get("search") ?? "");
+    for (const sort of sorters) sort();
+    const before = view?.chosen ?? [], filters = readFilters(), search = searchFor(filters.get("search") ?? "");
     let text, isFound;  // Neighbours may share a long text.
     const finds = next => next === text ? isFound : isFound = search.finds(text = next);
     const found = filters.has("search") ? items.filter(item => finds(textOf(item, filters))) : items;
     const active = Object.keys(tests).filter(name => filters.has(name))
       .map(name => [name, tests[name](...filters.getAll(name))]);
-    const without = skipped => found.filter(item => active.every(([name, test]) => name === skipped || test(item)));
+    const without = (...names) =>
+      active.reduce((left, [name, test]) => names.includes(name) ? left : left.filter(test), [...found]);
     update(view = { filters, search, without, chosen: without() });
     for (const element of shown.splice(0)) element.remove();
     extend();
+    if (before.length === view.chosen.length && before.every((item, index) => item === view.chosen[index])) return;
     // A new selection is read from its top, however far down the last one was.
     results.scrollTop = 0;
     if (results.getBoundingClientRect().top < 0) results.scrollIntoView();
@@ -99,7 +118,7 @@ function listing({ items, noun, textOf, tests, update, draw }) {
     const before = `${view.filters}`, goesOn = control && control === typedIn;
     refresh();
     if (`${view.filters}` === before) return;
-    typedIn = control?.matches("input") && !isTicked(control) ? control : null;
+    typedIn = control?.matches("input:not(.sort), .chip") && !isTicked(control) ? control : null;
     history[goesOn ? "replaceState" : "pushState"](null, "", `#${view.filters}`);
   }
 
@@ -110,24 +129,28 @@ function listing({ items, noun, textOf, tests, update, draw }) {
   }
 
   document.addEventListener("input", ({ target }) => change(target));
-  // A button with `data-set` changes those filters, and with `data-alone` it clears the others.
+  // A button with `data-set` changes those filters. With `data-alone` it clears the others, but
+  // only Reset clears the sort.
   document.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-set]");
     if (!button) return;
-    const filters = "alone" in button.dataset ? new URLSearchParams() : readFilters();
+    const sorts = button.id === "reset" ? [] : all(".sort").map(({ name, value }) => [name, value]);
+    const filters = "alone" in button.dataset ? new URLSearchParams(sorts) : readFilters();
     for (const [name, value] of Object.entries(JSON.parse(button.dataset.set))) filters.set(name, value);
     setFilters(filters);
     change();
-    if (results.getBoundingClientRect().top > innerHeight / 2) results.scrollIntoView();
-    status.focus();
+    const isFar = results.getBoundingClientRect().top > innerHeight / 2;
+    if (isFar && !button.closest("#overview")) results.scrollIntoView();
+    status.focus({ preventScroll: true });
   });
-  more.addEventListener("click", () => {
-    const first = extend();
-    (one(".open", first) ?? Object.assign(first, { tabIndex: -1 })).focus();
+  more.addEventListener("click", () => focusOn(extend()));
+  one("[name=search]").addEventListener("keydown", event => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();  // Or the same key would press what it has moved to.
+    focusOn(shown[0] ?? one("#nothing"));
   });
   addEventListener("popstate", restore);
-  for (const control of controls) control.autocomplete = "off";  // The address restores them.
+  for (const control of controls()) control.autocomplete = "off";  // The address restores them.
   document.body.classList.add("ready");
   restore();
-  return refresh;
 }

@@ -32,6 +32,7 @@ function searchFor(query) {
     .map(([word, phrase]) => termPattern(phrase ?? word, phrase !== undefined));
   return {
     finds: text => patterns.every(pattern => text.search(pattern) >= 0),
+    touches: text => patterns.some(pattern => text.search(pattern) >= 0),
     mark(root) {
       const hits = patterns.flatMap(pattern => [...root.textContent.matchAll(pattern)]);
       markText(root, hits.map(hit => [hit.index, hit.index + hit[0].length]), "hit");

@@ -18,6 +18,15 @@ const orders = {
 const having = part => label => item => item.labels[part].includes(label);
 const being = name => value => item => item[name] === value;
 
+for (const table of all("table")) {
+  const body = table.tBodies[0], rows = [...body.rows];
+  const valueOf = (row, { cellIndex }) => {
+    const text = row.cells[cellIndex].textContent;
+    return cellIndex ? parseFloat(text.replaceAll(",", "")) : text;
+  };
+  sortable(table, `sort-${table.closest("details").id}`, rows, valueOf, () => body.append(...rows));
+}
+
 listing({
   items: cases,
   noun: "case",
@@ -44,12 +53,3 @@ listing({
     return element;
   },
 });
-
-for (const table of all("table")) {
-  const body = table.tBodies[0], rows = [...body.rows];
-  const valueOf = (row, { cellIndex }) => {
-    const text = row.cells[cellIndex].textContent;
-    return cellIndex ? parseFloat(text.replaceAll(",", "")) : text;
-  };
-  sortable(table, rows, valueOf, () => body.append(...rows));
-}

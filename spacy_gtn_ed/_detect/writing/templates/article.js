@@ -4,19 +4,24 @@ function unitsOf(article) {
   return offset => offset + article.wide.filter(place => place < offset).length;
 }
 
+const sliceOf = (article, start, end) => article.text.slice(...[Math.max(start, 0), end].map(unitsOf(article)));
+
 // Fill an element with a stretch of an article. Return a function that marks offsets in it.
 function excerpt(element, article, start, end) {
   const units = unitsOf(article), from = units(Math.max(start, 0));
-  element.textContent = article.text.slice(from, units(end));
+  element.textContent = sliceOf(article, start, end);
   return (ranges, className) => markText(element, ranges.map(([a, b]) => [units(a) - from, units(b) - from]), className);
 }
 
-function drawSentence(element, { article, mention: [start, end, sentence, parts] }) {
+function stretchOf([start, end, sentence]) {
   const [first, last] = sentence ?? [start - 100, end + 100];
-  const mark = excerpt(element, article, Math.max(first, start - 400), Math.min(last, end + 400));
-  mark(parts, "argument");
-  mark([[start, end]], "trigger");
-  return element;
+  return [Math.max(first, start - 400), Math.min(last, end + 400)];
+}
+
+function drawSentence(element, article, mention) {
+  const mark = excerpt(element, article, ...stretchOf(mention));
+  mark(mention[3], "argument");
+  mark([mention], "trigger");
 }
 
 function drawArticle(element, { article, mentions, mention, label }) {

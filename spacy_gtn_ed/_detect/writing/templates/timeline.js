@@ -12,9 +12,14 @@ const UNITS = [
 const firstDay = date => `${date}-01-01`.slice(0, 10);
 
 function lastDay(date) {
+  if (date.length === 10) return date;
   const unit = UNITS.find(({ length }) => length === date.length);
   return date.startsWith("9999") ? "9999-12-31" : isoDay(UNITS[0].index(firstDay(unit.date(unit.index(date) + 1))) - 1);
 }
+
+// A month or a year is in range only if all of it is. A `loose` test passes all that might be.
+const isFrom = (day, loose) => row => row.date ? (loose ? row.lastDay : row.firstDay) >= day : loose;
+const isUpTo = (day, loose) => row => row.date ? (loose ? row.firstDay : row.lastDay) <= day : loose;
 
 // A few far dates must not squeeze the rest into one bar, so they share a bar at either end.
 function timelineBars(dates) {
@@ -43,14 +48,14 @@ function timelineBars(dates) {
   return { unit: unit.name, bars, vague: dates.length - exact.length };
 }
 
-function drawTimeline(rows) {
-  const dates = rows.map(row => row.date).filter(Boolean), undated = rows.length - dates.length;
+function drawTimeline({ filters, chosen, without }, noun) {
+  const dates = chosen.map(row => row.date).filter(Boolean), undated = chosen.length - dates.length;
   const { unit, bars, vague } = dates.length ? timelineBars(dates) : { unit: "day", bars: [] };
   const most = Math.max(...bars.map(bar => bar.count));
   one("#unit").textContent = unit;
   one("#timeline").replaceChildren(...bars.map(({ name, count, isFar, filters }) => {
     if (!count) return make("span");
-    const bar = make("button", { title: `${name}: ${counted(count, "event")}`, className: isFar ? "far" : "" });
+    const bar = make("button", { title: `${name}: ${counted(count, noun)}`, className: isFar ? "far" : "" });
     bar.style.setProperty("--share", count / most);
     bar.dataset.set = JSON.stringify(filters);
     return bar;
@@ -58,8 +63,13 @@ function drawTimeline(rows) {
   const ends = new Set(bars.length ? [bars[0].name, bars.at(-1).name] : []);
   one("#axis").replaceChildren(...[...ends].map(name => make("span", {}, name)));
   one("#undated").textContent = [
-    bars.length && `Peak: ${counted(most, "event")}.`,
+    bars.length && `Peak: ${counted(most, noun)}.`,
     undated && `No date: ${figure(undated)}.`,
     vague && `No ${unit}: ${figure(vague)}.`,
   ].filter(Boolean).join(" ");
+
+  const from = filters.get("from") ?? "", to = filters.get("to") ?? "9999-12-31";
+  const unsure = !filters.has("from") && !filters.has("to") ? [] : without("from", "to").filter(row =>
+    isFrom(from, true)(row) && isUpTo(to, true)(row) && !(isFrom(from)(row) && isUpTo(to)(row)));
+  offer("undated", unsure.length, unsure.some(row => row.date) ? "no date, or too vague a one" : "no date");
 }
