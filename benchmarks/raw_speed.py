@@ -21,7 +21,7 @@ from spacy.tokens import Doc
 from spacy.training.batchers import minibatch_by_words
 
 import spacy_gtn_ed
-from spacy_gtn_ed._cli.detect import _load
+from spacy_gtn_ed._cli._options import _load
 from spacy_gtn_ed._detect.job import Job
 from spacy_gtn_ed._detect.reading.sources import list_sources
 from spacy_gtn_ed._detect.records import Tally

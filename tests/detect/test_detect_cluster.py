@@ -29,7 +29,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     rule_based().to_disk(folder / "model")
     make_archive(folder / "in", SHARDS, 600)
-    detect([folder / "in"], str(folder / "model"), folder / "expected")
+    detect(inputs=[folder / "in"], model=str(folder / "model"), output=folder / "expected")
     assert sum(data.count(b"\n") for data in shards_in(folder / "expected").values()) == 3600
     return folder
 
