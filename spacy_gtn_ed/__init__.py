@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._detect.incidents.function import incidents
     from ._detect.table import table
     from ._explain.arcs import explain
     from ._explain.weights import label_weights
@@ -12,12 +13,13 @@ if TYPE_CHECKING:
     from ._teach.teaching import teach
 
 __version__ = "0.5.0"
-__all__ = ["EventDetector", "explain", "label_weights", "load", "table", "teach"]
+__all__ = ["EventDetector", "explain", "incidents", "label_weights", "load", "table", "teach"]
 
 # Imported on first use: they need spaCy and torch, which `gtn-ed --help` must not wait for.
 _MODULES = {
     "EventDetector": "._pipe.component",
     "explain": "._explain.arcs",
+    "incidents": "._detect.incidents.function",
     "label_weights": "._explain.weights",
     "load": "._loading",
     "table": "._detect.table",

@@ -11,6 +11,7 @@ from .convert import convert
 from .detect import detect
 from .evaluate import evaluate
 from .explain import explain
+from .incidents import incidents
 from .inspect import inspect
 from .teach import teach
 from .train import ACCEPT_OVERRIDES, train
@@ -22,6 +23,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(incidents)
 app.command()(detect)
 app.command()(teach)
 app.command()(convert)

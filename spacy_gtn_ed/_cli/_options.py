@@ -49,9 +49,7 @@ class SharedOptions:
         list[str] | None,
         Option("--status", metavar="STATUS", help="Keep this status, like actual. Repeatable."),
     ] = None
-    min_score: Annotated[
-        float | None, Option(help="From 0 to 1. By default, the model's own threshold.")
-    ] = None
+    min_score: Annotated[float | None, Option(help="Keep this score or more, from 0 to 1.")] = None
     format: Annotated[
         Format | None, Option(help="The input's format. By default, told from its extension.")
     ] = None
@@ -111,7 +109,7 @@ class SharedOptions:
         refuse_overwrite([output or sys.stdout], [*files, *parts_of(self.model)])
         if output and any(source.is_stream for source in sources) and may_be_input(output):
             raise InputError(
-                f"{output} is not from `detect`, and may be what is piped in. Choose another name."
+                f"{output} is not from gtn-ed, and may be what is piped in. Choose another name."
             )
         return sources
 

@@ -17,6 +17,7 @@ from .._io.reading import list_files
 from .._layers.memory import keep_few_kernels
 from .._loading import DEFAULT_PIPELINE, is_shipped
 from .._shipped.catalogue import BUNDLED, SHIPPED
+from .incidents.reports import ReportLines
 from .reading.fields import Fields, lacking, no_such_field, requiring, stored_as
 from .reading.files import read
 from .reading.record_dates import ANY_ORDER, DateOrder, with_dates
@@ -70,6 +71,8 @@ class Job:
         return Runner(nlp, self.wanted, keep_docs=keep_docs, is_private=True)
 
     def table(self, runner: "Runner") -> Table:
+        if self.wanted.incidents:
+            return ReportLines(self.fields)
         return Table(runner.roles, self.keep, merge=self.wanted.merge, text_field=self.text_field)
 
     def run(

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._events import EventMention, Events, Mention, overlapping
+from .._incidents import Incident
 from .._io.text.cleaning import Cleaned
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class Result:
     docbin: "DocBin | None" = None  # The annotated Doc alone, if it was asked for.
     cleaned: Cleaned | None = None  # If the pipeline made it.
     not_english: bool = False  # So it got no events.
+    incidents: tuple[Incident, ...] = ()  # If they were asked for. No filter is applied to them.
 
     @cached_property
     def _forms(self) -> Cleaned:
@@ -137,7 +139,10 @@ class Tally:
     def __str__(self) -> str:
         events = counted(self.events - self.repeats, "event")
         merged = f", merged from {self.events:,} mentions," if self.repeats else ""
-        found = f"Found {events}{merged} in {counted(self.records, 'record')}."
+        return self.summary(events + merged)
+
+    def summary(self, what: str) -> str:
+        found = f"Found {what} in {counted(self.records, 'record')}."
         return f"{found} Skipped {counted(self.skipped, 'bad record')}." if self.skipped else found
 
 

@@ -1,7 +1,8 @@
 """`spacy_gtn_ed.table`: the rows of `gtn-ed detect`, from Python's own objects."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from os import PathLike, fspath
@@ -24,10 +25,12 @@ from .records import InputRecord, Result, Wanted, not_english_note
 from .running.runner import Runner
 from .writing.rows import NEWS_ROLES, Table
 
+Model = Language | str | PathLike[str] | None
+
 
 def table(
     data: Iterable[str | Mapping[str, Any] | Doc],
-    model: Language | str | PathLike[str] | None = None,
+    model: Model = None,
     *,
     types: str | Iterable[str] | None = None,
     status: str | Iterable[str] | None = None,
@@ -44,19 +47,30 @@ def table(
     `data` holds texts, records or Docs, or is a DataFrame. `model` is a pipeline or its name, by
     default `load()`. Without one, Docs that hold events give those.
     """
-    if min_score is not None and not 0 <= min_score <= 1:
-        raise InputError(f"min_score must be from 0 to 1, not {min_score}.")
-    if date_order and (date_order not in list(DateOrder) or not date_field):
-        raise InputError("date_order must be dmy, mdy or ymd, and needs date_field.")
-    wanted = Wanted(_listed(types), _listed(status), min_score, merge)
-    keep = field_names(_listed(keep))
+    wanted = Wanted(as_names(types), as_names(status), min_score, merge)
+    keep = field_names(as_names(keep))
     fields = Fields(text_field, title_field, date_field, keep)
+    with results_of(data, model, wanted, fields, date_order) as (results, roles):
+        layout = Table(roles, keep, merge=merge, text_field=text_field)
+        return [row.cells for result in results for row in layout.rows(result)]
+
+
+@contextmanager
+def results_of(
+    data: Any, model: Model, wanted: Wanted, fields: Fields, date_order: str | None
+) -> Iterator[tuple[Iterable[Result], Sequence[str]]]:
+    """Give the results, which are made as they are read, and the roles of their arguments."""
+    if wanted.min_score is not None and not 0 <= wanted.min_score <= 1:
+        raise InputError(f"min_score must be from 0 to 1, not {wanted.min_score}.")
+    if date_order and (date_order not in list(DateOrder) or not fields.date):
+        raise InputError("date_order must be dmy, mdy or ymd, and needs date_field.")
     records = requiring(read_objects(data, fields), fields)
-    if date_field:
+    if fields.date:
         order = DateOrder(date_order) if date_order else None
-        records = with_dates(records, stored_as(date_field, text_field), order=order)
+        records = with_dates(records, stored_as(fields.date, fields.text), order=order)
     if not (first := list(islice(records, 1))):
-        return []
+        yield [], NEWS_ROLES
+        return
     records = chain(first, records)
     if model is None and first[0].doc is not None and EVENTS in first[0].doc.spans:
         results, roles = _held_events(list(records), wanted)
@@ -65,18 +79,20 @@ def table(
         nlp = model if isinstance(model, Language) else load_detector(model)
         runner = Runner(nlp, wanted, is_private=nlp is not model)
         results, roles = chain.from_iterable(runner.run(records)), runner.roles
-    layout = Table(roles, keep, merge=merge, text_field=text_field)
-    rows, foreign = [], []
-    for result in results:
-        rows += [row.cells for row in layout.rows(result)]
-        if result.not_english:
-            foreign.append(result.record.where)
+    foreign: list[str] = []
+    yield _noting_foreign(results, foreign), roles
     if foreign:
-        warnings.warn(not_english_note(len(foreign), foreign[0]), stacklevel=2)
-    return rows
+        warnings.warn(not_english_note(len(foreign), foreign[0]), stacklevel=4)
 
 
-def _listed(names: str | Iterable[str] | None) -> tuple[str, ...]:
+def _noting_foreign(results: Iterable[Result], places: list[str]) -> Iterator[Result]:
+    for result in results:
+        if result.not_english:
+            places.append(result.record.where)
+        yield result
+
+
+def as_names(names: str | Iterable[str] | None) -> tuple[str, ...]:
     return () if names is None else (names,) if isinstance(names, str) else tuple(names)
 
 
@@ -87,7 +103,8 @@ def _held_events(records: list[InputRecord], wanted: Wanted) -> tuple[Iterable[R
             raise InputError(f"{record.where} holds no events, unlike the first. Name a model.")
     nlp = spacy.blank("en")
     nlp.add_pipe(CLEAN)
-    results = [*chain.from_iterable(Runner(nlp, Wanted(merge=wanted.merge)).run(records))]
+    unfiltered = Wanted(merge=wanted.merge, incidents=wanted.incidents)
+    results = [*chain.from_iterable(Runner(nlp, unfiltered).run(records))]
     for result in results if wanted.statuses else ():
         if result.events and not any(event.status for event in result.events):
             raise InputError(

@@ -166,7 +166,7 @@ def test_saved_pages_are_read_but_never_our_own(detect, tmp_path):
     (tmp_path / "in/a.HTM").write_text(page := f"<p>{MET}</p>")
     detect("in -o in/events.html")
     assert cells(detect("in"), "id", "text") == [("a.HTM", page)]
-    assert "a page that detect wrote" in detect("in/events.html").err
+    assert "a result that gtn-ed wrote" in detect("in/events.html").err
     (tmp_path / "in/a.HTM").unlink()
     assert cells(detect("in"), "id") == []
 

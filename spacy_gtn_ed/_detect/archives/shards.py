@@ -60,7 +60,7 @@ def plan(sources: list[Source], folder: Path, format: str = ShardFormat.jsonl) -
     shards: dict[str, Shard] = {}
     for source in sources:
         if source.is_stream:
-            raise InputError(f"A folder of output needs files as input, unlike {source.shown}.")
+            raise InputError(f"An archive needs files as input, unlike {source.shown}.")
         if not (name := source.name.removesuffix(".gz")).endswith(f".{format}"):
             name = f"{name.removesuffix('.jsonl')}.{format}"
         unescaped, name = name, _MISREAD.sub(lambda found: f"%{ord(found[0]):X}", name)

@@ -4,10 +4,13 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from ..._incidents import Incident, incident_from_json
+from ..reading.fields import Fields, stored_as
+from ..records import InputRecord, Result
+from ..writing.rows import Table, flat
 
 _LINK = re.compile(r"https?://\S+", re.I)
 
@@ -33,7 +36,7 @@ class ArticleReport(NamedTuple):
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ArticleReport":
         incidents = tuple(map(incident_from_json, saved["incidents"]))
-        return cls(**saved | {"incidents": incidents, "sketch": tuple(saved["sketch"])})
+        return cls(**saved)._replace(incidents=incidents, sketch=tuple(saved["sketch"]))
 
 
 class Listed(NamedTuple):
@@ -47,6 +50,33 @@ class Listed(NamedTuple):
     @property
     def reported(self) -> str | None:
         return min((r.published[:10] for r in self.reports if r.published), default=None)
+
+
+class ReportLines(Table):
+    """What a worker writes of an archive: each article's report, to be joined afterwards."""
+
+    def __init__(self, fields: Fields) -> None:
+        super().__init__()
+        self._fields = fields
+
+    def line(self, result: Result) -> dict[str, Any]:
+        return report_of(result, self._fields).as_json()
+
+
+def unread(record: InputRecord, fields: Fields) -> ArticleReport:
+    """What is known of an article before a model reads it."""
+    published = record.published and f"{record.published} {record.clock or ''}".strip()
+    kept = {name: flat(record.fields.get(stored_as(name, fields.text))) for name in fields.keep}
+    id = str(flat(record.fields["id"]))
+    return ArticleReport(id, published or None, digest_of(record.text), kept)
+
+
+def report_of(result: Result, fields: Fields) -> ArticleReport:
+    report, incidents = unread(result.record, fields), []
+    for incident in result.incidents:
+        evidence = {cell: replace(e, record=report.id) for cell, e in incident.evidence.items()}
+        incidents.append(replace(incident, mentions=(), evidence=evidence))
+    return report._replace(incidents=tuple(incidents))
 
 
 def digest_of(*values: object) -> str:

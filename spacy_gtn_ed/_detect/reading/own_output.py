@@ -1,8 +1,9 @@
-"""Tell what `detect` wrote from the text that lies beside it."""
+"""Tell what `detect` or `incidents` wrote from the text that lies beside it."""
 
 import json
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from ..._io.bad_records import BadRecord
@@ -13,40 +14,53 @@ from ..records import COLUMNS, MAX_CHARACTERS
 STAMPS = ".gtn-ed"  # In an archive: for each finished shard, what it was made from.
 
 _CSV_HEADER = re.compile(",".join(["id", *COLUMNS]).encode() + b"($|,status,date)")
-_PAGE = b'<meta name="generator" content="gtn-ed detect">'
+_PAGE = re.compile(b'<meta name="generator" content="gtn-ed (detect|incidents)">')
+_INCIDENTS = re.compile(
+    rb'incident,label,status,score,date,reported,|{"incident": "\w{16}", "label"'
+    rb'|{"type": "FeatureCollection", "generator": "gtn-ed'
+)
+# Reading the file will name any of these.
+_DAMAGE = (BadRecord, ImportError, LookupError, OSError, RecursionError, TypeError, ValueError)
 
 
 def own_outputs(files: list[Path]) -> set[Path]:
-    """Those to leave out of a folder. If it holds nothing else, all but pages are read again."""
+    """Those to leave out of a folder. If it holds nothing else, those with texts are read."""
     verdicts = {file: _is_output(file) for file in files}
     is_mixed = False in verdicts.values()
-    ours = {f for f in files if verdicts[f] and (is_mixed or is_own_page(f))}
+    ours = {f for f in files if verdicts[f] and (is_mixed or is_never_input(f))}
     return ours | {f for f in files if is_same(f, sys.stdout)}
 
 
-def is_own_page(file: Path) -> bool:
-    return name_of(file).endswith((".html", ".htm")) and bool(_is_output(file))
+def is_never_input(file: Path) -> bool:
+    """A page of ours, or a list of incidents. Neither holds the texts as they were given."""
+    with suppress(*_DAMAGE):
+        if name_of(file).endswith((".html", ".htm")):
+            return bool(_PAGE.search(read_bytes(file, first=20_000)))
+        return bool(_INCIDENTS.match(_header(file)))
+    return False
+
+
+def _header(file: Path) -> bytes:
+    if not name_of(file).endswith(".parquet"):
+        return read_bytes(file, first=100).removeprefix(b"\xef\xbb\xbf")
+    from pyarrow.parquet import read_schema
+
+    return ",".join(read_schema(file).names).encode()
 
 
 def _is_output(file: Path) -> bool | None:
     """None if nothing in it tells."""
-    try:
+    if is_never_input(file):
+        return True
+    with suppress(*_DAMAGE):
         match Path(name_of(file)).suffix:
-            case ".csv":
-                first = read_bytes(file, first=100).removeprefix(b"\xef\xbb\xbf").splitlines()
+            case ".csv" | ".parquet":
+                first = _header(file).splitlines()
                 return bool(_CSV_HEADER.match(first[0])) if first else None
-            case ".parquet":
-                from pyarrow.parquet import read_schema
-
-                return bool(_CSV_HEADER.match(",".join(read_schema(file).names).encode()))
-            case ".html" | ".htm":
-                return _PAGE in read_bytes(file, first=20_000)
             case ".spacy":
                 return _holds_records(file)
             case ".jsonl" | ".ndjson" | ".json":
                 return _has_our_spans(file)
-    except (BadRecord, ImportError, LookupError, OSError, RecursionError, TypeError, ValueError):
-        pass  # Reading it will name the damage.
     return False
 
 
@@ -69,5 +83,5 @@ def _holds_records(file: Path) -> bool | None:
 
 
 def may_be_input(file: Path) -> bool:
-    """Whether it holds anything but what `detect` wrote."""
+    """Whether it holds anything but our own output."""
     return file.is_file() and file.stat().st_size > 0 and _is_output(file) is False

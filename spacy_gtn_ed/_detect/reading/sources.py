@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..._errors import InputError
 from ..._io.reading import list_files, name_of
 from ..records import counted
-from .own_output import is_own_page, own_outputs
+from .own_output import is_never_input, own_outputs
 
 STDIN = Path("-")
 
@@ -71,8 +71,8 @@ def list_sources(
         if path != STDIN and not path.exists():
             hint = " To give a text itself, pipe it in." if " " in str(path) else ""
             raise InputError(f"There is no file or folder {path}.{hint}")
-        if path.is_file() and is_own_page(path):
-            raise InputError(f"{path} is a page that detect wrote. Give the texts themselves.")
+        if path.is_file() and is_never_input(path):
+            raise InputError(f"{path} is a result that gtn-ed wrote. Give the texts themselves.")
         paths += _in_folder(path, format, note) if path != STDIN and path.is_dir() else [path]
     # Names start below the deepest folder that holds every input.
     named = [Path(os.path.abspath(path)) for path in inputs if path != STDIN]
@@ -99,7 +99,7 @@ def _in_folder(folder: Path, format: Format | None, note: Callable[[str], None])
         note(f"Left out {counted(len(others), 'file')} of unknown format, such as {others[0]}.")
     if outputs := own_outputs(known):
         first = min(outputs)
-        note(f"Left out {counted(len(outputs), 'file')} of detect's own output, such as {first}.")
+        note(f"Left out {counted(len(outputs), 'file')} of gtn-ed's own output, such as {first}.")
     return [file for file in known if file not in outputs]
 
 

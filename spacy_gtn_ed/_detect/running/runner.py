@@ -12,6 +12,7 @@ from spacy.tokens import Doc, DocBin
 
 from ..._errors import InputError
 from ..._events import DETAILS, EVENTS
+from ..._incidents import get_incidents
 from ..._internals import is_transformer_output
 from ..._io.bad_records import printable
 from ..._io.text.cleaning import Cleaned
@@ -55,7 +56,7 @@ class Runner:
         self.roles = [role for pipe in writers for role in getattr(pipe, "roles", ())]
 
         settings: dict[str, Any] = {"types": None} if wanted.types else {}
-        if wanted.min_score is not None:
+        if wanted.min_score is not None and not wanted.incidents:  # A weak mention may hold a toll.
             settings["threshold"] = wanted.min_score
         types = [
             label
@@ -114,9 +115,8 @@ class Runner:
         not_english = NOT_ENGLISH in doc.user_data
         if not self._keep_docs:
             source = doc.user_data.get(SOURCE)
-            return Result(
-                record, events, cleaned=source and source.cleaned, not_english=not_english
-            )
+            incidents = tuple(get_incidents(doc)) if self._wanted.incidents else ()
+            return Result(record, events, None, source and source.cleaned, not_english, incidents)
         write_events(doc, events, self._key)
         # Restoring the Doc dropped its clean text, which tells whether it was cut short.
         cleaned = Cleaned(record.text) if isinstance(self._first, Cleaner) else None

@@ -5,58 +5,63 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from ..._io.atomic import atomic_file
-from ..records import Result
-from .rows import Row, Table, as_cell
+from .rows import Row, Sheet, Table, as_cell, joined
 
-Batches = Iterable[list[Result]]
+Batches = Iterable[list[Any]]  # Of what the table makes its rows from.
+Writer = Callable[[Batches, Path, Any], None]
 
 
-def save(batches: Batches, path: Path, table: Table, *, rescue: bool = True) -> None:
+def save(
+    batches: Batches, path: Path, table: Sheet, writer: Writer | None = None, *, rescue: bool = True
+) -> None:
     """The file appears only once it is whole. `rescue` is as for `atomic_file`."""
     with atomic_file(path, rescue=rescue) as scratch:
-        WRITERS[path.suffix.lower()](batches, scratch, table)
+        (writer or WRITERS[path.suffix.lower()])(batches, scratch, table)
         if scratch.is_file():
             with scratch.open("r+b") as file:  # A rerun trusts a shard, even after a power cut.
                 os.fsync(file.fileno())
 
 
-def write_json_lines(batches: Batches, file: TextIO, table: Table) -> None:
+def write_json_lines(batches: Batches, file: TextIO, table: Sheet) -> None:
     for batch in batches:
-        for result in batch:
-            line = result.record.fields | {"spans": table.spans(result)}
-            file.write(json.dumps(line, ensure_ascii=False, default=str) + "\n")
+        file.writelines(as_json(table.line(item)) + "\n" for item in batch)
         file.flush()
 
 
-def _open(path: Path, encoding: str = "utf-8") -> TextIO:
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def open_text(path: Path, encoding: str = "utf-8") -> TextIO:
     # Half of a surrogate pair comes out as the JSON escape that it came in as.
     return path.open("w", encoding=encoding, errors="backslashreplace", newline="")
 
 
-def _json_lines(batches: Batches, path: Path, table: Table) -> None:
-    with _open(path) as file:
+def _json_lines(batches: Batches, path: Path, table: Sheet) -> None:
+    with open_text(path) as file:
         write_json_lines(batches, file, table)
 
 
-def _csv(batches: Batches, path: Path, table: Table) -> None:
-    with _open(path, "utf-8-sig") as file:  # Excel takes a file with no BOM for Latin-1.
+def _csv(batches: Batches, path: Path, table: Sheet) -> None:
+    with open_text(path, "utf-8-sig") as file:  # Excel takes a file with no BOM for Latin-1.
         writer = csv.writer(file)
         writer.writerow(map(as_cell, table.columns))
         for cells, _ in _rows(batches, table):
-            writer.writerow(as_cell(v) if isinstance(v, str) else v for v in cells.values())
+            values = map(joined, cells.values())
+            writer.writerow(as_cell(v) if isinstance(v, str) else v for v in values)
 
 
-def _parquet(batches: Batches, path: Path, table: Table) -> None:
+def _parquet(batches: Batches, path: Path, table: Sheet) -> None:
     from .parquet import write_parquet
 
-    write_parquet(_rows(batches, table), table.columns, path, merged=table.merge)
+    write_parquet(_rows(batches, table), table, path)
 
 
-def _rows(batches: Batches, table: Table) -> Iterator[Row]:
-    return (row for batch in batches for result in batch for row in table.rows(result))
+def _rows(batches: Batches, table: Sheet) -> Iterator[Row]:
+    return (row for batch in batches for item in batch for row in table.rows(item))
 
 
 def _docbin(batches: Batches, path: Path, table: Table) -> None:
@@ -73,11 +78,11 @@ def _docbin(batches: Batches, path: Path, table: Table) -> None:
 def _html(batches: Batches, path: Path, table: Table) -> None:
     from .page import page
 
-    with _open(path) as file:
+    with open_text(path) as file:
         file.write(page((result for batch in batches for result in batch), table))
 
 
-WRITERS: dict[str, Callable[[Batches, Path, Table], None]] = {
+WRITERS: dict[str, Writer] = {
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
     ".csv": _csv,

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from ..._errors import InputError
 from ..._events import Events, Mention
@@ -33,6 +33,17 @@ class Row(NamedTuple):
     mentions: Events  # In order, with offsets into the visible text. One, unless merged.
 
 
+class Sheet(Protocol):
+    """What a writer needs of the table of events, or of the list of incidents."""
+
+    columns: list[str]
+    own_columns: list[str]  # Those that no role or kept field has named.
+
+    def rows(self, item: Any, /) -> Iterable[Row]: ...
+
+    def line(self, item: Any, /) -> dict[str, Any]: ...  # For JSON lines.
+
+
 class Table:
     def __init__(
         self,
@@ -48,12 +59,13 @@ class Table:
         self.repeats = 0  # How many mentions have joined an earlier one.
         ours = ["id", *COLUMNS, "status", "date"]
         counts = ["mentions", "offsets"] if merge else []
-        taken = {name.casefold() for name in ours + counts}
+        self.own_columns = ours + counts
+        taken = {name.casefold() for name in self.own_columns}
         ordered = sorted(set(roles), key=lambda role: ((*NEWS_ROLES, role).index(role), role))
         # From a role, or a record's field, to its column.
-        self.roles = {role: _free(role, "role_", taken) for role in ordered}
+        self.roles = {role: free_name(role, "role_", taken) for role in ordered}
         self.kept = {
-            stored_as(name, text_field): _free(name, "input_", taken)
+            stored_as(name, text_field): free_name(name, "input_", taken)
             for name in dict.fromkeys(keep)
         }
         self.columns = [*ours, *self.roles.values(), *counts, *self.kept.values()]
@@ -62,12 +74,12 @@ class Table:
         if not result.events:
             return
         fields, wording = result.record.fields, Wording(result.visible)
-        kept = {column: _flat(fields.get(name)) for name, column in self.kept.items()}
+        kept = {column: flat(fields.get(name)) for name, column in self.kept.items()}
         for mentions in self._groups(result.events):
             fullest = max(mentions, key=lambda event: len(event.arguments or ()))
             scores = [event.score for event in mentions if event.score is not None]
             date = max((event.date for event in mentions), key=lambda date: len(date or ""))
-            cells = {"id": _flat(fields["id"]), **result.trigger(fullest)}
+            cells = {"id": flat(fields["id"]), **result.trigger(fullest)}
             cells |= {"score": round(max(scores), 4) if scores else None}
             cells |= {"status": fullest.status, "date": date}
             shown = [result.as_seen(event) for event in mentions]
@@ -81,7 +93,7 @@ class Table:
                 }
             yield Row(cells | kept, shown)
 
-    def spans(self, result: Result) -> list[dict[str, Any]]:
+    def line(self, result: Result) -> dict[str, Any]:
         """JSON lines keep every mention. Merging numbers the rows that they would make."""
         spans = list(result.spans())
         if self.merge:
@@ -90,7 +102,7 @@ class Table:
             }
             for span, event in zip(spans, result.events, strict=True):
                 span["event"] = numbers[id(event)]
-        return spans
+        return result.record.fields | {"spans": spans}
 
     def _groups(self, events: Events) -> list[Events]:
         groups: dict[object, Events] = {}
@@ -99,6 +111,12 @@ class Table:
             groups.setdefault(object() if is_alone else event.group, []).append(event)
         self.repeats += len(events) - len(groups)
         return list(groups.values())
+
+
+def joined(value: Any) -> Any:
+    """A list of texts as one text, for a format that has no lists."""
+    is_texts = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return SEPARATOR.join(value) if is_texts else value
 
 
 def as_cell(value: str) -> str:
@@ -117,12 +135,12 @@ def _cell(wording: Wording, role: str, mentions: Events) -> str | None:
     return SEPARATOR.join(dict.fromkeys(texts))
 
 
-def _flat(value: Any) -> Any:
+def flat(value: Any) -> Any:
     is_nested = isinstance(value, dict | list)
     return json.dumps(value, ensure_ascii=False, default=str) if is_nested else value
 
 
-def _free(name: str, prefix: str, taken: set[str]) -> str:
+def free_name(name: str, prefix: str, taken: set[str]) -> str:
     """Take a column's name. Letter case does not tell columns apart in a database."""
     while name.casefold() in taken:
         name = prefix + name

@@ -1,0 +1,40 @@
+"""`spacy_gtn_ed.incidents`: the rows of `gtn-ed incidents`, from Python's own objects."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..reading.fields import Fields, field_names
+from ..records import Wanted
+from ..table import Model, as_names, results_of
+from .listing import Listing
+from .reports import report_of
+from .rows import IncidentTable
+
+
+def incidents(
+    data: Iterable[str | Mapping[str, Any] | Doc],
+    model: Model = None,
+    *,
+    separate: bool = False,
+    aggregates: bool = False,
+    types: str | Iterable[str] | None = None,
+    status: str | Iterable[str] | None = None,
+    min_score: float | None = None,
+    text_field: str = "text",
+    title_field: str | None = None,
+    date_field: str | None = None,
+    date_order: str | None = None,
+    keep: str | Iterable[str] | None = None,
+) -> list[dict[str, Any]]:
+    """Return a dict for each incident, with its evidence, as `gtn-ed incidents` writes it.
+
+    `data` and `model` are as for `table`. With `separate`, articles are not joined.
+    """
+    wanted = Wanted(as_names(types), as_names(status), min_score, incidents=True)
+    fields = Fields(text_field, title_field, date_field, field_names(as_names(keep)))
+    listing = Listing(wanted, separate=separate, aggregates=aggregates)
+    with results_of(data, model, wanted, fields, date_order) as (results, _):
+        rows = listing.rows(report_of(result, fields) for result in results)
+        return list(map(IncidentTable(fields.keep).line, rows))

@@ -1,0 +1,40 @@
+"""From articles' reports to the rows that were asked for."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from ..._incidents import Incident
+from ..._pipe.choosing import matches
+from ..records import Wanted
+from .reports import ArticleReport, Listed, separately
+
+
+class Listing:
+    """Filters come after the join, so that they change no row's cells or id."""
+
+    def __init__(self, wanted: Wanted, *, separate: bool, aggregates: bool) -> None:
+        self._wanted, self._separate, self._aggregates = wanted, separate, aggregates
+        self.count = self.left_out = 0
+
+    def rows(self, reports: Iterable[ArticleReport]) -> Iterator[Listed]:
+        for listed in (row for report in reports for row in separately(report)):
+            if self._keeps(listed.incident):
+                self.count += 1
+                yield listed
+            else:
+                self.left_out += 1
+
+    def _keeps(self, incident: Incident) -> bool:
+        wanted = self._wanted
+        return (
+            (self._aggregates or not incident.is_aggregate)
+            and _is_named(incident.label, wanted.types or ("all",))
+            and _is_named(incident.status or "actual", wanted.statuses or ("actual",))
+            and incident.score >= (wanted.min_score or 0)
+        )
+
+
+@cache
+def _is_named(label: str, names: tuple[str, ...]) -> bool:
+    parts = (part.strip() for name in names for part in name.split(","))
+    return label in names or any(matches(part, [label]) for part in parts)
