@@ -29,7 +29,7 @@ def fitting_a_page(records: Iterable[InputRecord | None]) -> list[InputRecord]:
 
 
 def page(results: Iterable[Result], table: Table) -> str:
-    cells = _Cells(table.columns)
+    cells = Cells(table.columns)
     articles: list[str] = []
     rows, records = [], 0
     for result in results:
@@ -50,7 +50,7 @@ def page(results: Iterable[Result], table: Table) -> str:
     return cells.render("events.html", summary, titles, data)
 
 
-class _Cells:
+class Cells:
     """Rows repeat their quotes and fields, so each value is stored once: as shown, and as saved."""
 
     def __init__(self, columns: list[str]) -> None:

@@ -61,6 +61,8 @@ function facet(name, keyOf, sums, nameOf = value => value || "none") {
       label.style.setProperty("--share", totals.get(value)[0] / most);
       label.classList.toggle("none", !totals.get(value)[0]);
     }
+    if (name === "country" && !root.matches(":focus-within"))  // It is long, so the largest go first.
+      root.append(...values.toSorted((a, b) => totals.get(b)[0] - totals.get(a)[0]).map(value => boxes.get(value)));
   };
 }
 
@@ -74,10 +76,11 @@ function saveCsv(chosen, download) {
 // Start the page. `noun`, `textOf`, `tests` and `update` are as for listing().
 //   opener: the column whose cell opens a row.
 //   shown(row, column): a cell as the page shows it.
+//   sums: the columns that the facets add up. more: those only in the panel, with their titles.
 //   isMarked(column, view): whether the search marks it. The line under a row is "sentence".
 //   drawLine(element, row, view), drawPanel(element, row): fill that line, and the row's panel.
 //   linksOf(row), titleOf(row): the links to its articles, and the panel's heading.
-function table({ noun, textOf, tests, update, sums = [], opener, shown = cell, isMarked, drawLine, drawPanel, linksOf, titleOf }) {
+function table({ noun, textOf, tests, update, sums = [], opener, shown = cell, more = [], isMarked, drawLine, drawPanel, linksOf, titleOf }) {
   const facets = [facet("type", row => row.label, sums), facet("status", row => row.status, sums)];
   let view, opened;
 
@@ -106,7 +109,7 @@ function table({ noun, textOf, tests, update, sums = [], opener, shown = cell, i
     opened = row;
     one("#opened").replaceChildren(...titleOf(row));
     one("#position").textContent = `${figure(view.chosen.indexOf(row) + 1)} of ${figure(view.chosen.length)}`;
-    const details = headings.filter(([column]) => !["label", opener].includes(column))
+    const details = [...headings, ...more].filter(([column]) => !["label", opener].includes(column))
       .map(([column, title]) => [title, shown(row, column)]).filter(([, text]) => text);
     one("dl").replaceChildren(...details.map(([title, text]) =>
       make("div", {}, make("dt", {}, title), make("dd", { dir: "auto" }, linkTo(text, text) ?? text))));

@@ -66,7 +66,7 @@ function drawTimeline({ filters, chosen, without }, noun) {
     bars.length && `Peak: ${counted(most, noun)}.`,
     undated && `No date: ${figure(undated)}.`,
     vague && `No ${unit}: ${figure(vague)}.`,
-  ].filter(Boolean).join(" ");
+  ].filter(Boolean).map(note => note.replaceAll(" ", "\u00a0")).join(" ");
 
   const from = filters.get("from") ?? "", to = filters.get("to") ?? "9999-12-31";
   const unsure = !filters.has("from") && !filters.has("to") ? [] : without("from", "to").filter(row =>
