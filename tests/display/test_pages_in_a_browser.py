@@ -8,6 +8,9 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
+from spacy_gtn_ed._detect.incidents.reports import ArticleReport, Listed
+from spacy_gtn_ed._incidents import Evidence, Incident
+from spacy_gtn_ed._place import Place
 from spacy_gtn_ed._detect.records import InputRecord, Result
 from spacy_gtn_ed._detect.writing.files import save
 from spacy_gtn_ed._detect.writing.rows import Table
@@ -313,6 +316,107 @@ def test_events_on_a_phone(visit, events):
     assert is_in_view(page.locator("article .trigger")) and is_in_view(page.locator("#close"))
     page.go_back()
     assert page.is_hidden("dialog") and status(page) == "1 of 120 events"
+
+
+def incident(name, label, place=None, **cells):
+    quote = f"A bomb killed 30 in 3 minutes at {name}."
+    urls = [f"https://{site}.example/{name}" for site in ("first", "second")] + ["javascript:go()"]
+    reports = [ArticleReport(str(n), "2020-05-09", "", {"url": url}) for n, url in enumerate(urls)]
+    evidence = {"killed": Evidence("3", quote, "0"), "injured": Evidence(MARKUP, MARKUP, "1")}
+    cells = {"status": "actual", "score": 0.9, "quote": quote, "evidence": evidence} | cells
+    found = Incident(label=label, place=place and place.name, location=place, **cells)
+    return Listed(name, found, tuple(reports), ("0",))
+
+
+LYON = Place("Lyon", None, "FR", 45.75, 4.85, "town", 1)
+PERU = Place("Peru", None, "PE", -10.0, -75.25, "country", 2)
+INCIDENTS = [
+    incident("market", "Conflict:Attack", LYON, date="2020-05-04", killed=3, injured=10),
+    incident("bridge", "Disaster:Accident", LYON, date="2020-05-06", killed=1),
+    incident("coast", "Conflict:Attack", PERU, killed=1200),
+    incident("=ship", "Conflict:Attack", date="2020-05-06", injured=2, suspect=(MARKUP,)),
+]
+
+
+@pytest.fixture(scope="module")
+def incidents(tmp_path_factory):
+    path = tmp_path_factory.mktemp("incidents") / "incidents.html"
+    save_incidents(INCIDENTS, path)
+    return path
+
+
+def totals(page, part):
+    return [texts(label, "bdi, span") for label in page.locator(f"#by-{part} label:visible").all()]
+
+
+def test_the_map_the_timeline_and_the_totals_filter_each_other(visit, incidents):
+    page = visit(incidents)
+    for part in (".point.town", ".point.country", "#timeline", "#unplaced", "#undated", ".open"):
+        assert is_in_view(page.locator(part).first)
+    assert texts(page, "#totals b") == ["4", "1,204", "12"]
+    assert texts(page, "#unplaced") == ["Not on the map: 1"]
+    assert "No date: 1." in texts(page, "#undated")[0]
+    assert totals(page, "country")[:2] == [["France", "2", "4", "10"], ["Peru", "1", "1,200", "0"]]
+    lyon, peru = (page.locator(f".point.{kind}").bounding_box() for kind in ("town", "country"))
+    assert peru["x"] < lyon["x"] and peru["y"] > lyon["y"]
+
+    page.click(".point.town")
+    assert totals(page, "type") == [["Attack", "1", "3", "10"], ["Accident", "1", "1", "0"]]
+    page.click("#timeline [title='2020-05-06: 1 incident']")
+    assert status(page) == "1 of 4 incidents"
+    assert "Lyon, France: 1 incident" in page.get_attribute(".point", "title")
+    page.check("[name=unplaced]")
+    page.reload()
+    assert texts(page, "#totals b") == ["2", "1", "2"]
+    page.click("#reset")
+    page.check("[name=country][value=PE]")
+    assert texts(page, "td.place") == ["Peru"] and not page.locator(".point.town").count()
+
+
+def test_the_map_moves_by_keys_and_by_dragging_and_the_list_follows(visit, incidents):
+    page = visit(incidents)
+    for key in ("ArrowUp", "ArrowUp"):
+        page.press("#map", key)
+    page.wait_for_selector("#status:text('2 of 4')")
+    assert texts(page, "td.place") == ["Lyon, France"] * 2
+    page.click("[name=area]")
+    box = page.locator("#map").bounding_box()
+    page.mouse.move(box["x"] + 50, box["y"] + 200)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 50, box["y"] + 80, steps=3)
+    page.mouse.up()
+    page.wait_for_selector("#status:text('1 of 4')")
+    assert texts(page, "td.place") == ["Peru"]
+
+
+def test_incidents_on_a_phone_zoom_by_pinching(visit, incidents):
+    page = visit(incidents, NARROW)
+    assert fits(page) and is_in_view(page.locator("#status"))
+    box = page.locator(".point.town").bounding_box()
+    tools = page.context.new_cdp_session(page)
+    for kind, gap in [("Start", 20), ("Move", 35), ("Move", 60), ("End", 60)]:
+        fingers = [{"x": box["x"] + side * gap, "y": box["y"], "id": side + 1} for side in (-1, 1)]
+        tools.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+    page.wait_for_selector("#status:text('2 of 4')")
+    assert fits(page) and is_in_view(page.locator(".point.town"))
+
+
+def test_an_incident_opens_its_evidence_and_the_page_asks_for_nothing(visit, incidents, tmp_path):
+    page, requests = visit(incidents), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.reload()
+    page.locator(".open").last.click()
+    assert texts(page, "[data-tag=Killed], [data-tag=Injured]") == ["3", MARKUP]
+    assert "killed 30 in <mark" in page.locator("blockquote").first.inner_html()
+    links = page.locator("article a").evaluate_all("links => links.map(link => link.href)")
+    assert links == ["https://first.example/=ship", "https://second.example/=ship"] * 2
+    assert page.locator("article li").count() == 3 and not page.locator("img").count()
+    assert requests == [incidents.as_uri()]
+    page.keyboard.press("Escape")
+    with page.expect_download() as download:
+        page.click("#save")
+    save_incidents(INCIDENTS, tmp_path / "expected.csv")
+    assert download.value.path().read_bytes() == (tmp_path / "expected.csv").read_bytes()
 
 
 @pytest.fixture(scope="module")
