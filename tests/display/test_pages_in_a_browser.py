@@ -9,14 +9,16 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_gtn_ed._detect.incidents.reports import ArticleReport, Listed
-from spacy_gtn_ed._incidents import Evidence, Incident
-from spacy_gtn_ed._place import Place
+from spacy_gtn_ed._detect.incidents.rows import IncidentTable
+from spacy_gtn_ed._detect.incidents.writing import INCIDENT_WRITERS
 from spacy_gtn_ed._detect.records import InputRecord, Result
 from spacy_gtn_ed._detect.writing.files import save
 from spacy_gtn_ed._detect.writing.rows import Table
 from spacy_gtn_ed._events import EventMention, Mention, set_events
 from spacy_gtn_ed._explain import results
 from spacy_gtn_ed._explain.rows import Arc, Event
+from spacy_gtn_ed._incidents import Evidence, Incident
+from spacy_gtn_ed._place import Place
 from spacy_gtn_ed._scoring.error_page import error_page
 from spacy_gtn_ed._scoring.scores import score_events
 
@@ -336,6 +338,10 @@ INCIDENTS = [
     incident("coast", "Conflict:Attack", PERU, killed=1200),
     incident("=ship", "Conflict:Attack", date="2020-05-06", injured=2, suspect=(MARKUP,)),
 ]
+
+
+def save_incidents(rows, path):
+    save([rows], path, IncidentTable(["url"]), INCIDENT_WRITERS[path.suffix])
 
 
 @pytest.fixture(scope="module")

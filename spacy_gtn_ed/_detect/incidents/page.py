@@ -6,9 +6,8 @@ from typing import Any
 from ..records import counted
 from ..writing.page import Cells
 from .reports import ArticleReport, Listed
-from .rows import IncidentTable
+from .rows import PARTIES, IncidentTable
 
-_PARTIES = ["agent", "suspect", "patient"]
 _TITLES = {
     "date": "Date",
     "label": "Type",
@@ -17,7 +16,7 @@ _TITLES = {
     "killed": "Killed",
     "injured": "Injured",
     "records": "Articles",
-    **{party: party.capitalize() for party in _PARTIES},
+    **{party: party.capitalize() for party in PARTIES},
     "score": "Score",
 }
 
@@ -41,7 +40,7 @@ def page(listed: Iterable[Listed], table: IncidentTable) -> str:
     if statuses == {"actual"}:
         cells.filled.remove("status")
     summary = f"from {counted(len(articles), 'article')}" if rows else "There are none to list."
-    data = {"roles": _PARTIES, "kept": [], "rows": rows}
+    data = {"roles": PARTIES, "kept": [], "rows": rows}
     return cells.render("incidents.html", summary, _TITLES, data)
 
 

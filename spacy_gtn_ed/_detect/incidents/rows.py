@@ -8,14 +8,14 @@ from ..writing.rows import SEPARATOR, Row, free_name
 from .reports import Listed
 
 _LOCATION = ("region", "country", "latitude", "longitude", "precision", "geonames_id")
-_PARTIES = ("agent", "suspect", "patient")
+PARTIES = ("agent", "suspect", "patient")
 _SHOWN_BY = {"status": "label", "region": "place", "country": "place"}  # They share evidence.
 
 
 class IncidentTable:
     def __init__(self, keep: Sequence[str] = ()) -> None:
         self.own_columns = ["incident", "label", "status", "score", "date", "reported", "place"]
-        self.own_columns += [*_LOCATION, *_PARTIES, "killed", "injured", "quote"]
+        self.own_columns += [*_LOCATION, *PARTIES, "killed", "injured", "quote"]
         self.own_columns += ["records", "main_in"]
         taken = {*self.own_columns, "evidence"}
         self.kept = {name: free_name(name, "input_", taken) for name in keep}
@@ -33,7 +33,7 @@ class IncidentTable:
             "reported": listed.reported,
             "place": incident.place,
             **{name: getattr(incident.location, name, None) for name in _LOCATION},
-            **{name: SEPARATOR.join(getattr(incident, name)) or None for name in _PARTIES},
+            **{name: SEPARATOR.join(getattr(incident, name)) or None for name in PARTIES},
             "killed": incident.killed,
             "injured": incident.injured,
             "quote": incident.quote,

@@ -1,4 +1,4 @@
-"""What only the list of incidents is written as: GeoJSON, and its view in a terminal."""
+"""What only the list of incidents is written as: GeoJSON, its page, and its view in a terminal."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +9,7 @@ from rich.text import Text
 from ..._display.terminal import plain
 from ..writing.files import WRITERS, Batches, Writer, as_json, open_text
 from ..writing.rows import joined
+from .page import page
 from .reports import Listed
 from .rows import IncidentTable
 
@@ -42,7 +43,13 @@ def _geojson(batches: Batches, path: Path, table: IncidentTable) -> None:
         file.write("\n]}\n")
 
 
+def _html(batches: Batches, path: Path, table: IncidentTable) -> None:
+    with open_text(path) as file:
+        file.write(page((row for batch in batches for row in batch), table))
+
+
 INCIDENT_WRITERS: dict[str, Writer] = {
     **{suffix: WRITERS[suffix] for suffix in (".csv", ".jsonl", ".ndjson", ".parquet")},
     ".geojson": _geojson,
+    ".html": _html,
 }

@@ -7,7 +7,7 @@ from ..._display.html import render
 from ..._errors import InputError
 from ..._events import EventMention
 from ..records import InputRecord, Result, counted
-from .rows import Table, as_cell
+from .rows import Table, as_cell, joined
 
 MAX_PAGE_CHARACTERS = 20_000_000
 
@@ -59,6 +59,7 @@ class Cells:
         self.filled: set[str] = set()
 
     def stored(self, value: Any) -> int:
+        value = joined(value)
         shown = "" if value is None else str(value)
         saved = as_cell(value) if isinstance(value, str) else shown
         return self.values.setdefault((shown, saved), len(self.values))
