@@ -89,6 +89,26 @@ def paper_table(results: Results, corpus: str) -> str:
     return table(["", "Seeds", "Dev F1", "P", "R", "F1", "Difference (95% interval)"], rows())
 
 
+def gains_table(results: Results) -> str:
+    """Each of the paper's models without GTN, and what GTN adds to it, on three corpora."""
+    corpora = {"phee": "PHEE", "casie": "CASIE", "news": "News"}
+    rows = {name: [model[0]] for name, model in systems.PAIRS.items()}
+    header, overall = [""], ["**Over the models**"]
+    for corpus, title in corpora.items():
+        planned = {name for name, _ in systems.plan("paper", corpus)}
+        pairs = []
+        for name, row in rows.items():
+            if name in planned:
+                pair = (results[corpus, name], results[corpus, f"{name}-gtn"])
+                pairs.append(pair)
+                row += [f1(pair[0]), paired([pair])]
+            else:
+                row += ["not run", ""]
+        header += [title, "GTN's gain"]
+        overall += ["", f"**{paired(pairs)}**"]
+    return table(header, [*rows.values(), overall])
+
+
 def accuracy_tables(results: Results) -> dict[str, str]:
     def against_peers(corpora: Iterable[str]) -> str:
         rows = (
@@ -100,12 +120,6 @@ def accuracy_tables(results: Results) -> dict[str, str]:
     def with_seeds(runs: Runs) -> str:
         return f1(runs) + (f" ({len(runs)})" if runs else "")
 
-    def by_threshold(runs: Runs) -> Iterator[str]:
-        for threshold in next(iter(runs.values()))["thresholds"]:
-            at = {seed: run["thresholds"][threshold] for seed, run in runs.items()}
-            yield f"{average(at, 'p'):.0f}/{average(at, 'r'):.0f}"
-
-    defaults = {corpus: results[corpus, "default"] for corpus in CORPORA}
     return {
         "headline": against_peers(_TUNED),
         "corpora": against_peers(CORPORA),
@@ -116,14 +130,7 @@ def accuracy_tables(results: Results) -> dict[str, str]:
                 for name in systems.TRANSFORMERS
             ),
         ),
-        "confidence": table(
-            ["", "Calibration error", *defaults["phee"][0]["thresholds"]],
-            (
-                [CORPORA[c], f"{average(runs, 'calibration_error') / 100:.2f}", *by_threshold(runs)]
-                for c, runs in defaults.items()
-            ),
-        ),
-        **{f"paper-{corpus}": paper_table(results, corpus) for corpus in (*_TUNED, "news")},
+        "paper": gains_table(results),
     }
 
 
@@ -132,10 +139,6 @@ def whole_event_tables(results: Results) -> dict[str, str]:
     models = {name: TITLES[name] for name in ("whole-default", *systems.WHOLE_TRANSFORMERS)}
     measures = {"f": "Triggers", "gold_ai": "AI", "gold_ac": "AC", "gold_status": "Status"}
     measures["ac_plus"] = "AC+, end to end"
-    ratios = {
-        "time_ratio": "Time, over that of triggers alone",
-        "sentence_ratio": "Time for a 20,000-token sentence, over its tenth",
-    }
 
     def scores(corpus: str, name: str) -> list[str]:
         runs = results[corpus, name]
@@ -148,9 +151,6 @@ def whole_event_tables(results: Results) -> dict[str, str]:
         gains = (paired([(base, runs[-1])], "gold_ac") for base in runs[:-1])
         return [corpora[corpus], *(f1(one, "gold_ac") for one in runs), *gains]
 
-    firsts = [results[corpus, "whole-labelled"][0] for corpus in corpora]
-    rule = (f1({0: run}, "rule_status") if "rule_status" in run else "" for run in firsts)
-    facts = [[what, *(run[key] for run in firsts)] for key, what in ratios.items()]
     return {
         "whole": table(
             ["", "", *measures.values()],
@@ -163,51 +163,21 @@ def whole_event_tables(results: Results) -> dict[str, str]:
         "paths": table(
             ["", *systems.PATHS.values(), "Over no path", "Over the shape"], map(paths, corpora)
         ),
-        "whole-facts": table(["", *corpora.values()], [["Status by rule", *rule], *facts]),
     }
 
 
-def speed_tables(speed: dict[str, Any]) -> dict[str, str]:
+def speed_table(speed: dict[str, Any]) -> str:
     timed = speed["systems"]
-    ner = timed["sm-ner"]["articles"]
     rows = (
         [
             f"spaCy `{title}`" if name in systems.PEERS else title,
             f"{timed[name]['articles']:,.0f}",
-            f"{timed[name]['articles'] / ner:.2f}",
-            f"{timed[name]['sentences']:,.0f}",
             f"{timed[name]['latency']:.1f}",
             f"{timed[name]['training']:,.0f}" if "training" in timed[name] else "",
         ]
         for name, title in _TIMED.items()
     )
-    header = ["", "Articles", "Times `ner`", "Sentences", "One sentence, ms", "Training"]
-    shapes = {"docs": "Many Docs", "doc": "One Doc", "sentence": "One sentence"}
-    words = {"docs": speed["words"], "doc": speed["words"], "sentence": speed["words"] // 10}
-    training = timed["default"]["training"] / timed["ner"]["training"]
-    rates = {
-        "Model I's graph layer alone, on edge lists": timed["edge-lists"]["sentences"],
-        "The same, as the tests' dense float64 reference": timed["dense"]["sentences"],
-    }
-    facts = [
-        ["Default's training speed over `ner`'s", f"{training:.1f} times"],
-        *([what, f"{rate:,.0f} words/s"] for what, rate in rates.items()),
-    ]
-    return {
-        "speed": table(header, rows),
-        "speed-facts": table(["", "Measured"], facts),
-        "stream": table(
-            ["Words so far", *(f"{round(int(done), -4):,}" for done in speed["stream_mb"])],
-            [["Resident memory", *(f"{mb:,} MB" for mb in speed["stream_mb"].values())]],
-        ),
-        "scaling": table(
-            ["", "Words", "Time, over that of a tenth", "Added peak memory"],
-            (
-                [shapes[name], f"{10 * words[name]:,}", row["ratio"], f"{row['peak_mb']:,} MB"]
-                for name, row in speed["scaling"].items()
-            ),
-        ),
-    }
+    return table(["", "Articles", "One sentence, ms", "Training"], rows)
 
 
 def pages() -> dict[Path, str]:
@@ -215,7 +185,7 @@ def pages() -> dict[Path, str]:
     results = saved.read(RESULTS)
     files = {path.stem: json.loads(path.read_bytes()) for path in RESULTS.glob("*.json")}
     speed = files["speed"]
-    tables = accuracy_tables(results) | whole_event_tables(results) | speed_tables(speed)
+    tables = accuracy_tables(results) | whole_event_tables(results) | {"speed": speed_table(speed)}
     tables |= product_tables(files)
     texts = {
         path: _TABLE.sub(lambda m: m[1] + tables[m[2]] + m[3], path.read_text(encoding="utf-8"))
