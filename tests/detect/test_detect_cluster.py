@@ -181,3 +181,18 @@ def test_sigterm_leaves_no_scratch_of_local_workers(folder):
         process.terminate()
         assert finish(process)[0] == 130
     assert not list(out.glob(".gtn-ed-*")) and not (out / shards.SUCCESS).exists()
+
+
+def test_incidents_are_those_of_one_process_and_a_failed_run_goes_on(folder, client, cli, tmp_path):
+    articles = make_archive(tmp_path / "in", 3, 2)
+    (articles / "3.jsonl").write_text("{")
+    command = ["incidents", articles, "--model", folder / "model", "--separate", "-o"]
+    spread = [*command, tmp_path / "spread.jsonl", "--scheduler", client.scheduler.address]
+    assert "1 of 4 shards failed" in cli(*spread).err
+    assert len([*tmp_path.glob(".gtn-ed-*/*.jsonl")]) == 3
+    make_archive(tmp_path / "last", 1, 5).joinpath("0.jsonl").replace(articles / "3.jsonl")
+    assert "in 11 records" in cli(*spread).err
+    cli(*command, tmp_path / "alone.jsonl")
+    lists = shards_in(tmp_path)
+    assert lists["spread.jsonl"] == lists["alone.jsonl"] and lists["alone.jsonl"].count(b"\n") >= 11
+    assert not [*tmp_path.glob(".gtn-ed-*")]
