@@ -3,6 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 OLDEST := .venv-oldest
+SAMPLE := assets/sample-news.csv --date-field published --title-field title --keep url,title
 
 .PHONY: run test test-oldest lint gpu install
 
@@ -10,6 +11,8 @@ OLDEST := .venv-oldest
 run: $(READY)
 	$(BIN)/python -m spacy project run all . --vars.max_steps 1500
 	$(BIN)/python -m scripts.demo packages
+	$(BIN)/gtn-ed incidents $(SAMPLE)
+	$(BIN)/gtn-ed incidents $(SAMPLE) -o incidents.html
 
 test: $(READY)
 	$(BIN)/python -m pytest -q -n 2 --dist loadfile
