@@ -23,6 +23,9 @@ class Source(NamedTuple):
 _TDG = "Jryao/temporal_dependency_graphs_crowdsourcing"
 _CDCR = "anastasia-zhukova/Diverse_CDCR_datasets"
 _DAYS = "ianrastall/current-events-context"
+_GEONAMES = "dguzh/geoparser"
+_EARTH = "martynafford/natural-earth-geojson"
+_TOPONYMS = "milangritta/Pragmatic-Guide-to-Geoparsing-Evaluation"
 COMMITS = {
     "ZhaoyueSun/PHEE": "12e9311e89c3d1d2db16a1a9fc93edf83ec2d9d8",
     "ej0cl6/TextEE": "db8a95e35bc3521bcfd0483c55d0cf3570cf94a8",
@@ -34,6 +37,9 @@ COMMITS = {
     _TDG: "8eac7a181398240b40409bd0e57218307ed0dd03",
     _CDCR: "81104909b971f47ec8d6249c377a6560934bf113",
     _DAYS: "4ff6f7d243c81c1df4a919fb4280d9d7e9559bd8",
+    _GEONAMES: "1c0128031dce6e1e652774aa57307d0366380aab",
+    _EARTH: "0b9a6ceb0a7032713abd9460ac1e995a9c60cd1e",
+    _TOPONYMS: "6947d464da1904e5ce68e90ea906997eb02ea73f",
 }
 _SPLIT = "data/preprocessing/{}/split1/*.txt"
 SOURCES = {
@@ -58,6 +64,13 @@ SOURCES = {
     # Our labels hold a hash of each item, which is checked instead.
     "current-events": [Source(_DAYS, "**/20??-??-??.yaml", ".", None)],
     "meantime": [Source(_CDCR, "meantime_newsreader_english_oct15.zip", ".", "eacde8efcb09ff1b")],
+    # Our copies are compressed, so only the commits pin these.
+    "places": [
+        Source(_GEONAMES, "tests/fixtures/gazetteer/data/*.txt", ".", None),
+        Source(_EARTH, "50m/cultural/ne_50m_admin_0_countries.*", ".", None),
+        Source(_EARTH, "10m/physical/ne_10m_geography_*_polys.*", ".", None),
+        Source(_TOPONYMS, "data/Corpora/*.xml", ".", None),
+    ],
     "ace2005-splits": [
         Source("nlpcl-lab/ace2005-preprocessing", "data_list.csv", ".", "89ccfb28cb470fb1")
     ],
@@ -84,6 +97,11 @@ def fetch(name: str, corpora: Path) -> Path:
                 for path in files:
                     shutil.copy(path, folder / source.target)
     return corpora / name
+
+
+def file_in(folder: Path, name: str) -> Path:
+    """A corpus's file, which a local copy may hold compressed."""
+    return folder / name if (folder / name).exists() else folder / f"{name}.gz"
 
 
 def checksum(files: Iterable[Path]) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ._place import Place
+
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Span, SpanGroup
 
@@ -42,6 +44,7 @@ class Details:
 
     status: str | None = field(default=None, compare=False)  # None if not labelled or predicted.
     date: str | None = field(default=None, compare=False)  # An ISO day, month or year.
+    location: Place | None = field(default=None, compare=False)  # That of its `place` argument.
     group: int | None = field(default=None, compare=False)  # Shared by one event's mentions.
     incident: int | None = field(default=None, compare=False)  # An index into `doc._.incidents`.
 
@@ -95,6 +98,8 @@ def get_events(doc: "Doc", key: str = EVENTS) -> Events:
         score = scores[i] if len(scores) == len(group) and not predicted else None
         row = labelled.get((start, end, label)) or predicted.get((start, end), {})
         known = {name: row[name] for name in _DETAILS if name in row}
+        if "location" in known:  # A saved Doc holds a plain tuple.
+            known["location"] = Place(*known["location"])
         if row.get("arguments") is not None:
             known["arguments"] = tuple(Mention(**argument) for argument in row["arguments"])
         score = row.get("score", score)

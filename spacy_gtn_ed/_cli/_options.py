@@ -73,6 +73,14 @@ class SharedOptions:
         list[str] | None,
         Option(metavar="NAMES", help="Copy these to each row, like url,title. Repeatable."),
     ] = None
+    near: Annotated[
+        str | None,
+        Option(metavar="PLACE", help="The country or region of local news, or a field with one."),
+    ] = None
+    gazetteer: Annotated[
+        Path | None,
+        Option(exists=True, dir_okay=False, help="A GeoNames dump, to place villages too."),
+    ] = None
     skip_bad: Annotated[bool, Option("--skip-bad", help="Skip and list bad records.")] = False
     workers: Annotated[
         int | None, Option(min=1, help="Spread the files over this many local processes.")
@@ -106,6 +114,7 @@ class SharedOptions:
         """The inputs, none of which `output` would destroy."""
         sources = list_sources(self.inputs or [STDIN], self.format, note)
         files = [sys.stdin if source.path == STDIN else source.path for source in sources]
+        files += [self.gazetteer] if self.gazetteer else []
         refuse_overwrite([output or sys.stdout], [*files, *parts_of(self.model)])
         if output and any(source.is_stream for source in sources) and may_be_input(output):
             raise InputError(
@@ -118,6 +127,10 @@ class SharedOptions:
         model = DEFAULT_PIPELINE if self.model is None else self.model
         if self.model and self.cluster and folder_of(model) == Path(model):
             model = str(Path(model).absolute())  # A worker has a working directory of its own.
+        wanted |= {
+            "near": self.near,
+            "gazetteer": self.gazetteer and str(self.gazetteer.absolute()),
+        }
         return Job(
             _load,
             model,

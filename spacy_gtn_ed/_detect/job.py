@@ -18,7 +18,7 @@ from .._layers.memory import keep_few_kernels
 from .._loading import DEFAULT_PIPELINE, is_shipped
 from .._shipped.catalogue import BUNDLED, SHIPPED
 from .incidents.reports import ReportLines
-from .reading.fields import Fields, lacking, no_such_field, requiring, stored_as
+from .reading.fields import Fields, lacking, no_such_field, requiring, stored_as, with_near
 from .reading.files import read
 from .reading.record_dates import ANY_ORDER, DateOrder, with_dates
 from .reading.sources import Format, Source
@@ -52,7 +52,8 @@ class Job:
 
     @property
     def fields(self) -> Fields:
-        return Fields(self.text_field, self.title_field, self.date_field, self.keep)
+        near = self.wanted.near_field
+        return Fields(self.text_field, self.title_field, self.date_field, self.keep, near)
 
     def surveyed(self, sources: list[Source]) -> "Job":
         """Check the named fields before any work, and learn the order of the run's dates."""
@@ -110,21 +111,22 @@ class Job:
             note(f"Skipped {message}.")
 
         on_bad = skip if self.skip_bad else None
-        records = read(source, self.fields, on_bad, note)
+        fields = self.fields
+        records = read(source, fields, on_bad, note)
         date = stored_as(self.date_field, self.text_field) if self.date_field else None
         if date:
             records = with_dates(
                 records, date, on_bad, order=self.date_order, elsewhere=self.shared_orders
             )
-        names = self.fields.others
+        names = fields.others
         for record in records:
             for name in lacking(record, names, self.text_field):
                 if source.format == Format.csv:  # What one row lacks, they all do.
-                    raise InputError(no_such_field(record, name, self.text_field))
+                    raise InputError(no_such_field(record, name, fields))
                 tally.lacking[name] = tally.lacking.get(name, 0) + 1
             if date in record.fields and not record.published:
                 tally.undated += 1
-            yield record
+            yield with_near(record, fields)
 
     def _kept(self, record: InputRecord) -> InputRecord:
         if not self.only_kept:
@@ -144,7 +146,8 @@ class Job:
             for path in list_files(folder)
             if path.is_file() and "__pycache__" not in path.parts
         ]
-        types, statuses, *others = self.wanted
+        dump = self.wanted.gazetteer and digest(Path(self.wanted.gazetteer))
+        types, statuses, *others = self.wanted._replace(gazetteer=dump)
         options: list[object] = [sorted(types), sorted(statuses), *others]
         options += [self.text_field, self.date_field, self.keep, self.only_kept]
         options += [self.title_field, self.date_order, sorted(self.shared_orders)]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from .._events import EventMention, Events, Mention, overlapping
 from .._incidents import Incident
 from .._io.text.cleaning import Cleaned
+from .._steps.places.gazetteer import shipped
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, DocBin
@@ -26,6 +27,7 @@ class InputRecord(NamedTuple):
     title_length: int = 0  # The text's first characters that are its headline, if a field gave it.
     clock: time | None = None  # The time of day at which it was published.
     left_out: tuple[Any, ...] = ()  # Keys of its Doc's user data that are not to be written.
+    near: object = None  # The value of the field that says where its news is from.
 
     @property
     def text(self) -> str:
@@ -40,6 +42,12 @@ class Wanted(NamedTuple):
     min_score: float | None = None
     merge: bool = False
     incidents: bool = False
+    near: str | None = None  # A country or a region, or else a field that holds one.
+    gazetteer: str | None = None  # The path of a GeoNames dump.
+
+    @property
+    def near_field(self) -> str | None:
+        return self.near if self.near and not shipped().areas(self.near) else None
 
     def keeps(self, event: EventMention) -> bool:
         """The types and statuses must be whole labels by now."""
@@ -96,7 +104,12 @@ class Result:
                     {"role": a.label, **self._words(a), "score": _rounded(a)}
                     for a in event.arguments
                 ]
-            details = {"status": event.status, "arguments": arguments, "date": event.date}
+            details: dict[str, Any] = {
+                "status": event.status,
+                "arguments": arguments,
+                "date": event.date,
+            }
+            details["location"] = event.location and event.location._asdict()
             yield self.trigger(event) | self._words(event) | details
 
     def stretches(self) -> Iterator[tuple[str, Events]]:

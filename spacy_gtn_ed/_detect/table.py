@@ -18,7 +18,7 @@ from .._loading import load_detector
 from .._pipe.choosing import matches, named_types
 from .._shipped.catalogue import BUNDLED
 from .._steps.cleaning import CLEAN
-from .reading.fields import Fields, field_names, requiring, stored_as
+from .reading.fields import Fields, field_names, requiring, stored_as, with_near
 from .reading.objects import read_objects
 from .reading.record_dates import DateOrder, with_dates
 from .records import InputRecord, Result, Wanted, not_english_note
@@ -41,6 +41,8 @@ def table(
     merge: bool = False,
     title_field: str | None = None,
     date_order: str | None = None,
+    near: str | None = None,
+    gazetteer: str | PathLike[str] | None = None,
 ) -> list[dict[str, Any]]:
     """Return a dict for each event: the rows that `gtn-ed detect` writes with the same options.
 
@@ -48,6 +50,7 @@ def table(
     default `load()`. Without one, Docs that hold events give those.
     """
     wanted = Wanted(as_names(types), as_names(status), min_score, merge)
+    wanted = wanted._replace(near=near, gazetteer=fspath(gazetteer) if gazetteer else None)
     keep = field_names(as_names(keep))
     fields = Fields(text_field, title_field, date_field, keep)
     with results_of(data, model, wanted, fields, date_order) as (results, roles):
@@ -64,7 +67,8 @@ def results_of(
         raise InputError(f"min_score must be from 0 to 1, not {wanted.min_score}.")
     if date_order and (date_order not in list(DateOrder) or not fields.date):
         raise InputError("date_order must be dmy, mdy or ymd, and needs date_field.")
-    records = requiring(read_objects(data, fields), fields)
+    fields = fields._replace(near=wanted.near_field)
+    records = requiring((with_near(r, fields) for r in read_objects(data, fields)), fields)
     if fields.date:
         order = DateOrder(date_order) if date_order else None
         records = with_dates(records, stored_as(fields.date, fields.text), order=order)
@@ -103,7 +107,7 @@ def _held_events(records: list[InputRecord], wanted: Wanted) -> tuple[Iterable[R
             raise InputError(f"{record.where} holds no events, unlike the first. Name a model.")
     nlp = spacy.blank("en")
     nlp.add_pipe(CLEAN)
-    unfiltered = Wanted(merge=wanted.merge, incidents=wanted.incidents)
+    unfiltered = wanted._replace(types=(), statuses=(), min_score=None)
     results = [*chain.from_iterable(Runner(nlp, unfiltered).run(records))]
     for result in results if wanted.statuses else ():
         if result.events and not any(event.status for event in result.events):

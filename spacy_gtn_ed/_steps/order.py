@@ -5,7 +5,9 @@ from .cutting import CUT, JOIN
 from .dates import DATES
 from .incidents import INCIDENTS
 from .merging import MERGE
+from .places.component import PLACES
 from .restoring import RESTORE
 
 BEFORE = (CLEAN, CUT)
-AFTER = (JOIN, DATES, MERGE, INCIDENTS, RESTORE)  # Those after the first read the whole article.
+# Those after the first read the whole article.
+AFTER = (JOIN, DATES, PLACES, MERGE, INCIDENTS, RESTORE)

@@ -256,7 +256,9 @@ def test_a_registered_name_keeps_its_settings(name):
 def test_the_component_keeps_its_settings_and_members(nlp):
     factories = entry_points(group="spacy_factories").names
     assert not missing(f"{NAME} gtn_clean_text gtn_restore_text", factories)
-    assert not missing("gtn_cut_text gtn_join_text gtn_event_dates gtn_merge_events", factories)
+    assert not missing(
+        "gtn_cut_text gtn_join_text gtn_event_dates gtn_merge_events gtn_places", factories
+    )
     assert "gtn_incidents" in factories
     settings = nlp.get_pipe_config(NAME)
     assert (settings["spans_key"], settings["threshold"]) == ("events", pytest.approx(0.35))

@@ -1,6 +1,7 @@
 """`spacy_gtn_ed.incidents`: the rows of `gtn-ed incidents`, from Python's own objects."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
 from typing import Any
 
 from spacy.tokens import Doc
@@ -27,12 +28,15 @@ def incidents(
     date_field: str | None = None,
     date_order: str | None = None,
     keep: str | Iterable[str] | None = None,
+    near: str | None = None,
+    gazetteer: str | PathLike[str] | None = None,
 ) -> list[dict[str, Any]]:
     """Return a dict for each incident, with its evidence, as `gtn-ed incidents` writes it.
 
     `data` and `model` are as for `table`. With `separate`, articles are not joined.
     """
     wanted = Wanted(as_names(types), as_names(status), min_score, incidents=True)
+    wanted = wanted._replace(near=near, gazetteer=fspath(gazetteer) if gazetteer else None)
     fields = Fields(text_field, title_field, date_field, field_names(as_names(keep)))
     listing = Listing(wanted, separate=separate, aggregates=aggregates)
     with results_of(data, model, wanted, fields, date_order) as (results, _):

@@ -20,11 +20,12 @@ class Fields(NamedTuple):
     title: str | None = None
     date: str | None = None
     keep: tuple[str, ...] = ()
+    near: str | None = None
 
     @property
     def others(self) -> list[str]:
         """All but the text's."""
-        return list(dict.fromkeys(filter(None, [self.title, *self.keep, self.date])))
+        return list(dict.fromkeys(filter(None, [self.title, *self.keep, self.date, self.near])))
 
 
 def field_names(given: Iterable[str]) -> tuple[str, ...]:
@@ -89,10 +90,16 @@ def lacking(record: InputRecord, names: Iterable[str], text_field: str) -> list[
     return [name for name in names if stored_as(name, text_field) not in record.fields]
 
 
-def no_such_field(record: InputRecord, name: str, text_field: str) -> str:
+def no_such_field(record: InputRecord, name: str, fields: Fields) -> str:
+    text_field = fields.text
+    nor = ", nor such a country or region" if name == fields.near else ""
     own = {"text": text_field, "input_text": "input_text" if text_field == "text" else "text"}
     known = paths_in({own.get(key, key): value for key, value in record.fields.items()})
-    return printable(f"{record.where}: there is no field {name!r}. The fields are {known}.")
+    return printable(f"{record.where}: there is no field {name!r}{nor}. The fields are {known}.")
+
+
+def with_near(record: InputRecord, fields: Fields) -> InputRecord:
+    return record._replace(near=record.fields.get(fields.near)) if fields.near else record
 
 
 def requiring(records: Iterable[MaybeRecord], fields: Fields) -> Iterator[MaybeRecord]:
@@ -103,4 +110,4 @@ def requiring(records: Iterable[MaybeRecord], fields: Fields) -> Iterator[MaybeR
             names, first = lacking(record, names, fields.text), first or record
         yield record
     if first and names:
-        raise InputError(no_such_field(first, names[0], fields.text))
+        raise InputError(no_such_field(first, names[0], fields))

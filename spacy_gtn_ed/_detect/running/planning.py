@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,11 +17,18 @@ from ..._steps.dates import DATES, add_dates
 from ..._steps.incidents import INCIDENTS, add_incidents
 from ..._steps.merging import MERGE, merge_events
 from ..._steps.order import AFTER, BEFORE
+from ..._steps.places.component import PLACES, Placer
 from ..._steps.restoring import RESTORE
+from ..records import Wanted
 from .skipping import PlannedStep
 
 # To a pipeline that lacks them.
-_ADDED = {DATES: add_dates, MERGE: merge_events, INCIDENTS: add_incidents}
+_ADDED: dict[str, Any] = {
+    DATES: add_dates,
+    PLACES: Placer(),
+    MERGE: merge_events,
+    INCIDENTS: add_incidents,
+}
 
 
 def plan_steps(nlp: Language, settings: dict[int, dict[str, Any]]) -> list[PlannedStep]:
@@ -43,6 +51,18 @@ def plan_steps(nlp: Language, settings: dict[int, dict[str, Any]]) -> list[Plann
                 place -= 1
             steps.insert(place, PlannedStep(factory, component, meta.requires, meta.assigns))
     return steps
+
+
+def with_placing(steps: list[PlannedStep], wanted: Wanted, keep_docs: bool) -> list[PlannedStep]:
+    """Give `gtn_places` a run's options. If only events need it, it passes over the other Docs."""
+    given = {"near": not wanted.near_field and wanted.near, "gazetteer": wanted.gazetteer}
+    settings: dict[str, Any] = {name: value for name, value in given.items() if value}
+    # A component that we do not know may read them.
+    settings["only_for_events"] = steps[-1].factory in AFTER and not (keep_docs or wanted.incidents)
+    return [
+        s._replace(component=replace(s.component, **settings)) if s.factory == PLACES else s
+        for s in steps
+    ]
 
 
 def without_last_restore(steps: list[PlannedStep]) -> list[PlannedStep]:

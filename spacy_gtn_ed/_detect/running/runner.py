@@ -27,10 +27,12 @@ from ..._steps.cleaning import SOURCE, Cleaner
 from ..._steps.dates import set_published
 from ..._steps.incidents import INCIDENTS
 from ..._steps.merging import MERGE
+from ..._steps.phrases import plain_role
+from ..._steps.places.component import PLACES, set_near
 from ..._steps.restoring import events_as_given
 from ..records import InputRecord, Result, Wanted
 from .batching import batches
-from .planning import plan_steps, run_steps, without_last_restore
+from .planning import plan_steps, run_steps, with_placing, without_last_restore
 from .skipping import already_done, needed_steps
 
 # The first words stay in the vocabulary, since the tokenizer caches nothing in a memory zone.
@@ -71,6 +73,9 @@ class Runner:
 
         steps = plan_steps(nlp, dict.fromkeys(map(id, writers), settings))
         is_asked = {MERGE: wanted.merge or wanted.incidents, INCIDENTS: wanted.incidents}
+        has_places = not writers or "place" in map(plain_role, self.roles)
+        is_asked[PLACES] = has_places or keep_docs or wanted.incidents
+        steps = with_placing(steps, wanted, keep_docs)
         steps = [step for step in steps if is_asked.get(step.factory, True)]
         self._first = steps[0].component
         steps = steps if keep_docs else without_last_restore(steps)
@@ -108,6 +113,8 @@ class Runner:
             doc = make_doc(self._nlp, record.text)
         if record.published:
             set_published(doc, f"{record.published} {record.clock or ''}".strip())
+        if record.near:
+            set_near(doc, record.near)
         return doc
 
     def _result(self, record: InputRecord, doc: Doc) -> Result:

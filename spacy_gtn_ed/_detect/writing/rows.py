@@ -24,6 +24,7 @@ NEWS_ROLES = (
     "amount",
     "reason",
 )
+LOCATION = ("region", "country", "latitude", "longitude", "precision")
 
 _FORMULA = re.compile(r"[\t\r]|(?!-[0-9]+(\.[0-9]+)?\Z)\s*[-=+@＝＋－＠]")
 
@@ -59,7 +60,9 @@ class Table:
         self.repeats = 0  # How many mentions have joined an earlier one.
         ours = ["id", *COLUMNS, "status", "date"]
         counts = ["mentions", "offsets"] if merge else []
-        self.own_columns = ours + counts
+        self.place = next((role for role in sorted(roles) if plain_role(role) == "place"), None)
+        where = list(LOCATION) if self.place else []
+        self.own_columns = ours + where + counts
         taken = {name.casefold() for name in self.own_columns}
         ordered = sorted(set(roles), key=lambda role: ((*NEWS_ROLES, role).index(role), role))
         # From a role, or a record's field, to its column.
@@ -68,7 +71,7 @@ class Table:
             stored_as(name, text_field): free_name(name, "input_", taken)
             for name in dict.fromkeys(keep)
         }
-        self.columns = [*ours, *self.roles.values(), *counts, *self.kept.values()]
+        self.columns = [*ours, *self.roles.values(), *where, *counts, *self.kept.values()]
 
     def rows(self, result: Result) -> Iterator[Row]:
         if not result.events:
@@ -86,6 +89,11 @@ class Table:
             dated = [event for event in shown if event.date == date]
             for role, column in self.roles.items():
                 cells[column] = _cell(wording, role, dated if plain_role(role) == "time" else shown)
+            if self.place:
+                words = cells[self.roles[self.place]]
+                own = (e.location for e in shown if _cell(wording, self.place, [e]) == words)
+                location = next(filter(None, own), None)
+                cells |= {name: location and getattr(location, name) for name in LOCATION}
             if self.merge:
                 cells |= {
                     "mentions": len(mentions),

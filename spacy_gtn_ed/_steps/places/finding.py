@@ -1,0 +1,207 @@
+"""Find the words that may name a place, and judge from their neighbours how likely that is."""
+
+import tomllib
+from dataclasses import dataclass
+from itertools import pairwise
+from types import SimpleNamespace
+
+from spacy.tokens import Doc
+
+from ..._events import PARTS
+from ..._io.text.parts import BYLINE, DATELINE
+from ..._io.text.words import is_common
+from ..cleaning import text_of
+from .gazetteer import (
+    AFTER_COMMA,
+    CODE,
+    DEMONYM,
+    EXACT,
+    FOLDER,
+    REGION,
+    TOWN,
+    Entry,
+    Gazetteer,
+    Readings,
+    is_in,
+    key_of,
+)
+
+_LISTS = tomllib.loads((FOLDER / "cues.toml").read_text("utf-8"))
+CUES = SimpleNamespace(**{name: frozenset(words.split()) for name, words in _LISTS.items()})
+_KINDS = CUES.towns | CUES.regions | CUES.divisions | CUES.lands
+_INSIDE = CUES.inside | CUES.directions
+_BEFORE = _INSIDE | CUES.prepositions | CUES.calendar | {"the", "a", "an"}
+_AFTER = _KINDS | CUES.locals
+_WITHIN = _KINDS | CUES.joiners
+_LONGEST = 7  # Tokens in a name.
+
+# A name's doubt is the number of digits that a place's population needs to outweigh it.
+SURE, LIKELY, POSSIBLE, BARE, UNLIKELY, NEVER = 1.0, 2.3, 3.3, 4.3, 7.0, 20.0
+_BY_ENTITY = {"GPE": -0.5, "PERSON": 0.7, "ORG": 0.3}
+
+
+@dataclass(slots=True)
+class Name:
+    start: int  # In tokens.
+    end: int
+    readings: Readings
+    doubt: float = BARE
+    area: "Name | None" = None  # The "Texas" of "Paris, Texas".
+    is_place: bool = True  # "French" and "the Houston Chronicle" only hint at the setting.
+    is_dateline: bool = False
+
+
+class Finder:
+    """One Doc's words. Each list ends in blanks, so that every word has neighbours."""
+
+    def __init__(self, doc: Doc, gazetteer: Gazetteer) -> None:
+        self._gazetteer, self._text, strings = gazetteer, text_of(doc), doc.vocab.strings
+        rows = doc.to_array(["IDX", "LENGTH", "SENT_START", "ENT_TYPE"]).tolist()
+        self._offsets = [(row[0], row[0] + row[1]) for row in rows]
+        self._words = [self._text[start:end] for start, end in self._offsets] + [""] * 4
+        self._lower = [word.lower() for word in self._words]
+        self._starts = {0, len(doc), *(i for i, row in enumerate(rows) if row[2] == 1)}
+        self._entities = [strings[row[3]] if row[3] else "" for row in rows] + [""]
+        self._parts = {i: p.label_ for p in doc.spans.get(PARTS, ()) for i in range(p.start, p.end)}
+
+    def names(self) -> list[Name]:
+        names: list[Name] = []
+        for i, word in enumerate(self._words):
+            last = names[-1] if names else None
+            if (last and i < last.end) or self._parts.get(i) == BYLINE:
+                continue
+            if word[:1].isupper() and (name := self._longest(i, last)):
+                if last and self._is_after(last, i) and areas_in(name.readings):
+                    last.area = name
+                names.append(name)
+        people = {self._lower[name.end - 1] for name in names if self._is_surname(name)}
+        for previous, name in pairwise([None, *names]):
+            assert name
+            name.is_dateline = self._is_dateline(name)
+            name.doubt = self._doubt(name, previous, people)
+        return [name for name in names if name.doubt < NEVER]
+
+    def _is_after(self, name: Name, i: int) -> bool:
+        """As "Texas" is in "Paris, Texas", and in "in Paris Texas"."""
+        between = [w for w in self._lower[name.end : min(i, name.end + 3)] if w not in _KINDS]
+        is_inside = self._lower[name.start - 1] in _INSIDE
+        return i - name.end < 3 and (between in ([","], ["("]) or (is_inside and not between))
+
+    def _longest(self, start: int, last: Name | None) -> Name | None:
+        words, lower, find, stop = self._words, self._lower, self._gazetteer.find, start + 1
+        if lower[start] in ("city", "town") and lower[stop] == "of":
+            return None
+        while stop - start < _LONGEST and (words[stop][:1].isupper() or lower[stop] in _WITHIN):
+            stop += 1
+        for end in range(stop, start, -1):
+            text = self._text[self._offsets[start][0] : self._offsets[end - 1][1]]
+            is_after = last and self._is_after(last, start)
+            if found := find(EXACT + text) or (find(AFTER_COMMA + text) if is_after else ()):
+                return Name(start, end, found, LIKELY)
+            if words[end - 1] in CUES.joiners or len(text) < 3 or text.lower() in CUES.directions:
+                continue
+            if found := find(DEMONYM + key_of(text)):  # "The Syrian border town" is in Syria.
+                is_land = words[end].islower() and not _KINDS.isdisjoint(lower[end : end + 2])
+                return Name(start, end, found, LIKELY, is_place=is_land)
+            if found := find(key_of(text)):
+                if lower[start] in CUES.directions and not areas_in(found):  # "North Richmond"
+                    rest = find(key_of(text).partition(" ")[2])
+                    found += tuple((entry, False) for entry, _ in rest)
+                return Name(start, end, self._of_kind(found, start, end))
+        if self._entities[start] == "GPE" and lower[start - 1] in CUES.inside:
+            end = next((i for i in range(start, stop) if self._entities[i] != "GPE"), stop)
+            return None if lower[start] in CUES.directions else Name(start, end, ())
+        return None
+
+    def _of_kind(self, readings: Readings, start: int, end: int) -> Readings:
+        """The words "Aleppo province" name no town, and "the city of Aleppo" no province."""
+        kind = self._lower[start - 2] if self._lower[start - 1] == "of" else ""
+        if self._lower[end] in _KINDS and self._lower[end + 1] not in CUES.institutions:
+            kind = self._lower[end]
+        towns = tuple(reading for reading in readings if reading[0].kind == TOWN)
+        if kind in CUES.regions:  # One that is spelt otherwise is found through its chief town.
+            regions = [e for e, _ in readings if e.kind == REGION]
+            around = (self._gazetteer.one(CODE + e.code) for e, _ in towns if e.population > 5e4)
+            return tuple((e, True) for e in regions or around if e) or readings
+        if kind in CUES.divisions:
+            return tuple((e, True) for e, _ in readings if e.kind != TOWN) or readings
+        return (towns or readings) if kind in CUES.towns else readings
+
+    def _is_named(self, i: int) -> bool:
+        """Whether a word has a capital letter that no heading or sentence's start explains."""
+        word = self._words[i]
+        is_explained = i in self._starts or i in self._parts or self._words[i - 1] in ('"', ":")
+        return word[:1].isupper() and word != "I" and not (is_explained and is_common(word))
+
+    def _goes_on(self, start: int) -> bool:
+        """Whether the word before belongs to the same name, as in "Whitney Houston"."""
+        before = self._lower[start - 1]
+        if start in self._starts or before in _BEFORE:
+            return False
+        return self._is_named(start - 1) or before in CUES.titles
+
+    def _is_surname(self, name: Name) -> bool:
+        if not self._goes_on(name.start):
+            return False
+        if self._entities[name.start] == "PERSON" or self._lower[name.start - 1] in CUES.titles:
+            return True
+        return not (is_common(self._words[name.start - 1]) or self._is_named(name.end))
+
+    def _is_dateline(self, name: Name) -> bool:
+        """Text that has lost its paragraphs still shows one by its capitals and its dash."""
+        start, end = name.start, name.area.end if name.area else name.end
+        if self._parts.get(start) == DATELINE:
+            return self._parts.get(start - 1) != DATELINE or self._lower[start - 1] in (",", "/")
+        is_loud = self._words[start].isupper() and name.doubt == BARE
+        return (
+            is_loud
+            and self._words[end] in ("--", "-", "—", "–", "(")
+            and len(self._words[start]) > 3
+        )
+
+    def _doubt(self, name: Name, previous: Name | None, people: set[str]) -> float:
+        lower, start, end = self._lower, name.start, name.end
+        first, before, after = self._words[start], lower[start - 1], lower[end]
+        if name.is_dateline or (previous and previous.area is name and previous.doubt == SURE):
+            return SURE
+        if self._goes_on(start):
+            return NEVER
+        areas = areas_in(name.area.readings) if name.area else []
+        if any(is_in(entry, area) for entry, _ in name.readings for area in areas):
+            return SURE
+        is_street = after in CUES.streets and (self._is_named(end) or after.endswith("s"))
+        if is_street or lower[start - 2] == "block" or " ".join(lower[start:end]) in CUES.calendar:
+            return NEVER
+        is_inside = before in _INSIDE or (before == "of" and lower[start - 2] in _KINDS | _INSIDE)
+        is_local = after in _AFTER or (end > start + 1 and lower[end - 1] in _KINDS)
+        if not is_inside and (after in CUES.sport or before in CUES.sport):
+            return NEVER
+        if not (is_inside or is_local) and lower[end - 1] in people:
+            return NEVER
+        goes_on = end not in self._starts and self._is_named(end) and after not in CUES.calendar
+        if after in CUES.abroad or (goes_on and not (is_local or after in CUES.institutions)):
+            name.is_place, doubt = False, BARE + 1
+        elif is_inside or is_local:
+            doubt = LIKELY
+        elif (
+            self._entities[start] == "PERSON" and before not in ("of", "from")
+        ) or after in CUES.speech:
+            doubt = UNLIKELY
+        elif before in CUES.prepositions or after in CUES.institutions:
+            doubt = min(name.doubt, POSSIBLE)
+        elif previous and start - previous.end < 3 and before in (",", "and", "or"):
+            doubt = min(name.doubt, previous.doubt + 0.5)
+        else:
+            doubt = name.doubt
+        doubt += _BY_ENTITY.get(self._entities[start], 0)
+        if name.doubt == LIKELY:  # An abbreviation or a demonym is no ordinary word.
+            return doubt
+        if all(map(is_common, lower[start:end])):
+            doubt += 1 if end > start + 1 else 1.5 if is_inside else 3
+        return (
+            doubt + 2 if first.isupper() and len(first) < 5 and start not in self._parts else doubt
+        )
+
+
+def areas_in(readings: Readings) -> list[Entry]:
+    return [entry for entry, is_usual in readings if is_usual and entry.kind != TOWN]
