@@ -54,6 +54,7 @@ def run_shell_blocks(texts, cli, env=None):
         ("README.md", ""),
         ("docs/component.md", ""),
         ("docs/tables.md", ""),
+        ("docs/incidents.md", ""),
         (TRAINING, "From Python"),
     ],
 )
