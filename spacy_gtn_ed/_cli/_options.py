@@ -17,6 +17,7 @@ from .._detect.reading.own_output import may_be_input
 from .._detect.reading.record_dates import DateOrder
 from .._detect.reading.sources import STDIN, Format, Source, list_sources
 from .._detect.records import Wanted
+from .._detect.who import checked
 from .._errors import InputError
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import folder_of, parts_of
@@ -48,6 +49,10 @@ class SharedOptions:
     statuses: Annotated[
         list[str] | None,
         Option("--status", metavar="STATUS", help="Keep this status, like actual. Repeatable."),
+    ] = None
+    who: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Keep this person's or group's events. Repeatable."),
     ] = None
     min_score: Annotated[float | None, Option(help="Keep this score or more, from 0 to 1.")] = None
     format: Annotated[
@@ -128,6 +133,7 @@ class SharedOptions:
         if self.model and self.cluster and folder_of(model) == Path(model):
             model = str(Path(model).absolute())  # A worker has a working directory of its own.
         wanted |= {
+            "who": checked(self.who or ()),
             "near": self.near,
             "gazetteer": self.gazetteer and str(self.gazetteer.absolute()),
         }

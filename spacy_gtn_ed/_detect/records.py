@@ -11,6 +11,7 @@ from .._events import EventMention, Events, Mention, overlapping
 from .._incidents import Incident
 from .._io.text.cleaning import Cleaned
 from .._steps.places.gazetteer import shipped
+from .who import is_among
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, DocBin
@@ -42,6 +43,7 @@ class Wanted(NamedTuple):
     min_score: float | None = None
     merge: bool = False
     incidents: bool = False
+    who: tuple[str, ...] = ()  # Names, one of which an argument must have.
     near: str | None = None  # A country or a region, or else a field that holds one.
     gazetteer: str | None = None  # The path of a GeoNames dump.
 
@@ -55,6 +57,7 @@ class Wanted(NamedTuple):
             (not self.types or event.label in self.types)
             and (not self.statuses or event.status in self.statuses)
             and (event.score is None or event.score >= (self.min_score or 0))
+            and (not self.who or is_among(self.who, (a.name for a in event.arguments or ())))
         )
 
 
@@ -101,7 +104,7 @@ class Result:
             arguments = None
             if event.arguments is not None:
                 arguments = [
-                    {"role": a.label, **self._words(a), "score": _rounded(a)}
+                    {"role": a.label, **self._words(a), "score": _rounded(a), "name": a.name}
                     for a in event.arguments
                 ]
             details: dict[str, Any] = {

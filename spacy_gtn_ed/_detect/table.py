@@ -23,6 +23,7 @@ from .reading.objects import read_objects
 from .reading.record_dates import DateOrder, with_dates
 from .records import InputRecord, Result, Wanted, not_english_note
 from .running.runner import Runner
+from .who import checked
 from .writing.rows import NEWS_ROLES, Table
 
 Model = Language | str | PathLike[str] | None
@@ -43,13 +44,14 @@ def table(
     date_order: str | None = None,
     near: str | None = None,
     gazetteer: str | PathLike[str] | None = None,
+    who: str | Iterable[str] | None = None,
 ) -> list[dict[str, Any]]:
     """Return a dict for each event: the rows that `gtn-ed detect` writes with the same options.
 
     `data` holds texts, records or Docs, or is a DataFrame. `model` is a pipeline or its name, by
     default `load()`. Without one, Docs that hold events give those.
     """
-    wanted = Wanted(as_names(types), as_names(status), min_score, merge)
+    wanted = Wanted(as_names(types), as_names(status), min_score, merge, who=checked(as_names(who)))
     wanted = wanted._replace(near=near, gazetteer=fspath(gazetteer) if gazetteer else None)
     keep = field_names(as_names(keep))
     fields = Fields(text_field, title_field, date_field, keep)

@@ -5,9 +5,10 @@ from .cutting import CUT, JOIN
 from .dates import DATES
 from .incidents import INCIDENTS
 from .merging import MERGE
+from .names import NAMES
 from .places.component import PLACES
 from .restoring import RESTORE
 
 BEFORE = (CLEAN, CUT)
 # Those after the first read the whole article.
-AFTER = (JOIN, DATES, PLACES, MERGE, INCIDENTS, RESTORE)
+AFTER = (JOIN, DATES, PLACES, NAMES, MERGE, INCIDENTS, RESTORE)

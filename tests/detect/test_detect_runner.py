@@ -192,7 +192,8 @@ def test_offsets_hold_in_a_text_that_is_read_in_pieces(cutting_runners, words):
         assert [text[event.start : event.end] for event in result.events] == expected
         assert "".join(stretch for stretch, _ in result.stretches()) == result.visible
         for span in result.spans():
-            own = {"role": "self", "score": 0.1235} | {k: span[k] for k in ("start", "end", "text")}
+            own = {"role": "self", "score": 0.1235, "name": None}
+            own |= {k: span[k] for k in ("start", "end", "text")}
             assert span["arguments"] == ([own] if span["text"] == "met" else [])
             assert span["status"] == "denied"
 

@@ -88,6 +88,7 @@ def test_the_table(detect):
         *{"status": "actual", "date": "2020-05-04", "agent": "Police"}.items(),
         *{"patient": "Orr; Lee", "place": "Leeds", "time": "Monday"}.items(),
         *dict.fromkeys(["source", "goal", "instrument", "amount", "reason"], "").items(),
+        *{"agent_name": "", "patient_name": ""}.items(),
         *{"mentions": "2", "offsets": "[[7, 15], [36, 44]]"}.items(),
         *{"url": "'=HYPERLINK(1)", "input_date": "6 May 2020"}.items(),
     ]

@@ -266,6 +266,7 @@ def test_the_component_keeps_its_settings_and_members(nlp):
     assert not missing(
         "gtn_cut_text gtn_join_text gtn_event_dates gtn_merge_events gtn_places", factories
     )
+    assert not missing("gtn_event_names", factories)
     assert "gtn_incidents" in factories
     settings = nlp.get_pipe_config(NAME)
     assert (settings["spans_key"], settings["threshold"]) == ("events", pytest.approx(0.35))

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from ..reading.fields import Fields, field_names
 from ..records import Wanted
 from ..table import Model, as_names, results_of
+from ..who import checked
 from .listing import Listing
 from .reports import report_of
 from .rows import IncidentTable
@@ -30,6 +31,7 @@ def incidents(
     keep: str | Iterable[str] | None = None,
     near: str | None = None,
     gazetteer: str | PathLike[str] | None = None,
+    who: str | Iterable[str] | None = None,
 ) -> list[dict[str, Any]]:
     """Return a dict for each incident, with its evidence, as `gtn-ed incidents` writes it.
 
@@ -37,6 +39,7 @@ def incidents(
     """
     wanted = Wanted(as_names(types), as_names(status), min_score, incidents=True)
     wanted = wanted._replace(near=near, gazetteer=fspath(gazetteer) if gazetteer else None)
+    wanted = wanted._replace(who=checked(as_names(who)))
     fields = Fields(text_field, title_field, date_field, field_names(as_names(keep)))
     listing = Listing(wanted, separate=separate, aggregates=aggregates)
     with results_of(data, model, wanted, fields, date_order) as (results, _):

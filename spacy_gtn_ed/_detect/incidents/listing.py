@@ -6,6 +6,7 @@ from functools import cache
 from ..._incidents import Incident
 from ..._pipe.choosing import matches
 from ..records import Wanted
+from ..who import is_among
 from .reports import ArticleReport, Listed, separately
 
 
@@ -25,12 +26,13 @@ class Listing:
                 self.left_out += 1
 
     def _keeps(self, incident: Incident) -> bool:
-        wanted = self._wanted
+        wanted, parties = self._wanted, incident.agent + incident.suspect + incident.patient
         return (
             (self._aggregates or not incident.is_aggregate)
             and _is_named(incident.label, wanted.types or ("all",))
             and _is_named(incident.status or "actual", wanted.statuses or ("actual",))
             and incident.score >= (wanted.min_score or 0)
+            and (not wanted.who or is_among(wanted.who, parties))
         )
 
 

@@ -16,6 +16,7 @@ from ..._steps.cutting import CUT, JOIN, hold_back, join
 from ..._steps.dates import DATES, add_dates
 from ..._steps.incidents import INCIDENTS, add_incidents
 from ..._steps.merging import MERGE, merge_events
+from ..._steps.names import NAMES, add_names
 from ..._steps.order import AFTER, BEFORE
 from ..._steps.places.component import PLACES, Placer
 from ..._steps.restoring import RESTORE
@@ -26,6 +27,7 @@ from .skipping import PlannedStep
 _ADDED: dict[str, Any] = {
     DATES: add_dates,
     PLACES: Placer(),
+    NAMES: add_names,
     MERGE: merge_events,
     INCIDENTS: add_incidents,
 }

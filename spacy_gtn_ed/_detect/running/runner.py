@@ -27,6 +27,7 @@ from ..._steps.cleaning import SOURCE, Cleaner
 from ..._steps.dates import set_published
 from ..._steps.incidents import INCIDENTS
 from ..._steps.merging import MERGE
+from ..._steps.names import NAMES, is_party
 from ..._steps.phrases import plain_role
 from ..._steps.places.component import PLACES, set_near
 from ..._steps.restoring import events_as_given
@@ -76,6 +77,9 @@ class Runner:
         has_places = not writers or "place" in map(plain_role, self.roles)
         is_asked[PLACES] = has_places or keep_docs or wanted.incidents
         steps = with_placing(steps, wanted, keep_docs)
+        is_asked[NAMES] = not writers or any(map(is_party, self.roles))
+        if wanted.who and not is_asked[NAMES]:
+            raise InputError("A person's events go by their arguments, and this model finds none.")
         steps = [step for step in steps if is_asked.get(step.factory, True)]
         self._first = steps[0].component
         steps = steps if keep_docs else without_last_restore(steps)

@@ -62,7 +62,9 @@ class Table:
         counts = ["mentions", "offsets"] if merge else []
         self.place = next((role for role in sorted(roles) if plain_role(role) == "place"), None)
         where = list(LOCATION) if self.place else []
-        self.own_columns = ours + where + counts
+        self.names = {role: f"{role}_name" for role in ("agent", "patient") if role in roles}
+        added = [*self.names.values(), *where, *counts]
+        self.own_columns = ours + added
         taken = {name.casefold() for name in self.own_columns}
         ordered = sorted(set(roles), key=lambda role: ((*NEWS_ROLES, role).index(role), role))
         # From a role, or a record's field, to its column.
@@ -71,7 +73,7 @@ class Table:
             stored_as(name, text_field): free_name(name, "input_", taken)
             for name in dict.fromkeys(keep)
         }
-        self.columns = [*ours, *self.roles.values(), *where, *counts, *self.kept.values()]
+        self.columns = [*ours, *self.roles.values(), *added, *self.kept.values()]
 
     def rows(self, result: Result) -> Iterator[Row]:
         if not result.events:
@@ -89,6 +91,8 @@ class Table:
             dated = [event for event in shown if event.date == date]
             for role, column in self.roles.items():
                 cells[column] = _cell(wording, role, dated if plain_role(role) == "time" else shown)
+            for role, column in self.names.items():
+                cells[column] = _names(wording, role, shown, cells[self.roles[role]])
             if self.place:
                 words = cells[self.roles[self.place]]
                 own = (e.location for e in shown if _cell(wording, self.place, [e]) == words)
@@ -141,6 +145,14 @@ def _cell(wording: Wording, role: str, mentions: Events) -> str | None:
     best = best_arguments(wording, choices) if choices[1:] else choices[0]
     texts = (" ".join(wording.plain(a).split()) for a in best)
     return SEPARATOR.join(dict.fromkeys(texts))
+
+
+def _names(wording: Wording, role: str, mentions: Events, cell: str | None) -> str | None:
+    """The names of the arguments that a role's cell shows."""
+    own = (e for e in mentions if not mentions[1:] or _cell(wording, role, [e]) == cell)
+    found = ([a.name for a in e.arguments or () if a.label == role and a.name] for e in own)
+    fullest: list[str] = max(found, key=len, default=[])
+    return SEPARATOR.join(dict.fromkeys(fullest)) or None
 
 
 def flat(value: Any) -> Any:
