@@ -157,6 +157,24 @@ commands:
     script:
       - python -m benchmarks.speed corpus/casie --gpu-id ${vars.gpu_id}
 
+  - name: speed-page
+    help: "Time the page of incidents in Chromium."
+    script:
+      - python -m benchmarks.page
+
+  - name: outlines
+    help: "Build the map's outlines from Natural Earth."
+    script:
+      - python -m scripts.outlines "${vars.corpora}"
+
+  - name: picture
+    help: "Take the README's picture of the sample's incidents."
+    script:
+      - >-
+        python -m spacy_gtn_ed incidents assets/sample-news.csv -o metrics/incidents.html
+        --date-field published --title-field title --keep url,title
+      - python -m scripts.map_picture metrics/incidents.html docs/images/map.png
+
   - name: score-merging
     help: "Score --merge on CASIE's groups of mentions."
     script:

@@ -27,6 +27,7 @@ def product_tables(files: dict[str, Any]) -> dict[str, str]:
     return shipped_tables(models) | {
         "shipped-headline": shipped_headline(models, files["speed"]["shipped"]),
         "speed-shipped": shipped_speed_table(files["speed"]),
+        "speed-page": page_table(files["page"]),
         "dates": dates_table(files["dates"]["test"]),
         "merging": merging_table(files["merging"]),
         "teaching": teaching_table(files),
@@ -42,6 +43,15 @@ def shipped_speed_table(speed: dict[str, Any]) -> str:
 
     header = ["", "From", "Words a second", "Times spaCy's", "Peak memory"]
     return table(header, (row(name, *rest) for name, rest in _SHIPPED.items()), words=2)
+
+
+def page_table(page: dict[str, Any]) -> str:
+    cells = [
+        f"{page['incidents']:,}",
+        f"{page['mb']} MB",
+        *(f"{s:.1f} s" for s in page["s"].values()),
+    ]
+    return table(["Incidents", "File", *page["s"]], [cells])
 
 
 def shipped_headline(models: dict[str, dict[str, Any]], rates: dict[str, int]) -> str:
