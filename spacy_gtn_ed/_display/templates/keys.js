@@ -21,6 +21,7 @@ document.addEventListener("keydown", event => {
   const members = membersOf(group).filter(isShown);
   const firsts = members.filter((member, index) => !index || itemOf(member) !== itemOf(members[index - 1]));
   const at = members.indexOf(target), item = firsts.findIndex(first => itemOf(first) === itemOf(target));
+  if (item < 0) return;
   event.preventDefault();
   ({
     ArrowLeft: members[at - 1], ArrowRight: members[at + 1],

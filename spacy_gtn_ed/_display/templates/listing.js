@@ -140,7 +140,7 @@ function listing({ items, noun, textOf, tests, update, draw }) {
     setFilters(filters);
     change();
     const isFar = results.getBoundingClientRect().top > innerHeight / 2;
-    if (isFar && !button.closest("#overview")) results.scrollIntoView();
+    if (isFar && !button.closest("#overview, #controls")) results.scrollIntoView();
     status.focus({ preventScroll: true });
   });
   more.addEventListener("click", () => focusOn(extend()));
