@@ -19,7 +19,7 @@ STEPS = 50  # To a degree, as in map.js.
 
 
 def main(corpora: Path) -> None:
-    (path, *_) = sorted(fetch("places", corpora).glob("ne_50m_admin_0_countries.*"), reverse=True)
+    path = fetch("places", corpora) / "ne_50m_admin_0_countries.7z"
     countries = [shapely.geometry.shape(shape["geometry"]) for shape in read_shapes(path)]
     rings = []
     # Simplified together, neighbours still share one border.

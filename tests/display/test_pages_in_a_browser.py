@@ -256,7 +256,13 @@ def test_each_group_is_one_stop_and_types_go_by_family(visit, many_types):
     while not has_focus(page.locator(".open").first) and len(stops) < 30:
         page.keyboard.press("Tab")
         stops.append(page.evaluate("document.activeElement.closest('[data-group]')?.id"))
-    assert [stop for stop in stops if stop] == ["timeline", "by-status", "by-type", "controls", "list"]
+    assert [stop for stop in stops if stop] == [
+        "timeline",
+        "by-status",
+        "by-type",
+        "controls",
+        "list",
+    ]
     page.locator("[name=type]").first.focus()
     for key in ("End", "Home", "ArrowDown", "Space", "Tab", "Shift+Tab"):
         page.keyboard.press(key)
