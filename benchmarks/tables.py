@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import mean, stdev
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -35,13 +35,11 @@ _TIMED = {
     "default": "Default",
     "default-vectors": "Default + vectors",
     "model1-k1-gtn": "Model I",
-    "model1-k3-gtn": "Model I, K = 3",
     "model2-gtn": "Model II",
     "minilm": "MiniLM",
     "roberta": "RoBERTa",
     "ner": "ner",
     "spancat": "spancat",
-    "sm-ner": "`ner` of `en_core_web_sm`",
 }
 
 
@@ -120,14 +118,16 @@ def accuracy_tables(results: Results) -> dict[str, str]:
     def with_seeds(runs: Runs) -> str:
         return f1(runs) + (f" ({len(runs)})" if runs else "")
 
+    graphs = ("", "-no-graph")
     return {
         "headline": against_peers(_TUNED),
         "corpora": against_peers(CORPORA),
         "transformers": table(
-            ["", *(CORPORA[c] for c in _TUNED)],
+            ["", *(title for c in _TUNED for title in (CORPORA[c], "No graph"))],
             (
-                [TITLES[name], *(with_seeds(results[c, name]) for c in _TUNED)]
+                [TITLES[name], *(with_seeds(results[c, name + v]) for c in _TUNED for v in graphs)]
                 for name in systems.TRANSFORMERS
+                if not name.endswith("-no-graph")
             ),
         ),
         "paper": gains_table(results),
@@ -146,11 +146,6 @@ def whole_event_tables(results: Results) -> dict[str, str]:
         cells = (f1(runs, measure) if measure in runs[0] else "" for measure in measures)
         return [corpora[corpus], title, *cells]
 
-    def paths(corpus: str) -> list[str]:
-        runs = [results[corpus, f"whole-{path}"] for path in systems.PATHS]
-        gains = (paired([(base, runs[-1])], "gold_ac") for base in runs[:-1])
-        return [corpora[corpus], *(f1(one, "gold_ac") for one in runs), *gains]
-
     return {
         "whole": table(
             ["", "", *measures.values()],
@@ -160,24 +155,7 @@ def whole_event_tables(results: Results) -> dict[str, str]:
             ],
             words=2,
         ),
-        "paths": table(
-            ["", *systems.PATHS.values(), "Over no path", "Over the shape"], map(paths, corpora)
-        ),
     }
-
-
-def speed_table(speed: dict[str, Any]) -> str:
-    timed = speed["systems"]
-    rows = (
-        [
-            f"spaCy `{title}`" if name in systems.PEERS else title,
-            f"{timed[name]['articles']:,.0f}",
-            f"{timed[name]['latency']:.1f}",
-            f"{timed[name]['training']:,.0f}" if "training" in timed[name] else "",
-        ]
-        for name, title in _TIMED.items()
-    )
-    return table(["", "Articles", "One sentence, ms", "Training"], rows)
 
 
 def pages() -> dict[Path, str]:
@@ -185,7 +163,7 @@ def pages() -> dict[Path, str]:
     results = saved.read(RESULTS)
     files = {path.stem: json.loads(path.read_bytes()) for path in RESULTS.glob("*.json")}
     speed = files["speed"]
-    tables = accuracy_tables(results) | whole_event_tables(results) | {"speed": speed_table(speed)}
+    tables = accuracy_tables(results) | whole_event_tables(results)
     tables |= product_tables(files)
     texts = {
         path: _TABLE.sub(lambda m: m[1] + tables[m[2]] + m[3], path.read_text(encoding="utf-8"))
@@ -195,7 +173,7 @@ def pages() -> dict[Path, str]:
         CORPORA[corpus]: [
             Point(title, speed["systems"][name]["articles"], average(runs), name in systems.OURS)
             for name, title in _TIMED.items()
-            if (runs := results[corpus, name]) and name != "model1-k3-gtn"
+            if (runs := results[corpus, name])
         ]
         for corpus in _TUNED
     }
