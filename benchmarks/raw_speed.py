@@ -26,7 +26,6 @@ from spacy_gtn_ed._detect.job import Job
 from spacy_gtn_ed._detect.reading.sources import list_sources
 from spacy_gtn_ed._detect.records import Tally
 from spacy_gtn_ed._detect.writing.files import save
-from spacy_gtn_ed._loading import DEFAULT_PIPELINE
 from spacy_gtn_ed._pipe.component import FACTORY
 
 from .archive import ONE_THREAD
@@ -52,8 +51,8 @@ def peak_megabytes(docs: list[Doc]) -> int:
 
 def words_a_second(docs: list[Doc], gpu_id: int) -> dict[str, int]:
     """The first Doc only warms each system up."""
-    whole, ours = spacy.load(DEFAULT_PIPELINE), spacy_gtn_ed.load()
-    parser = spacy.load(DEFAULT_PIPELINE)
+    whole, ours = spacy.load("en_core_web_sm"), spacy_gtn_ed.load()
+    parser = spacy.load("en_core_web_sm")
 
     def from_text(nlp: Any, part: list[Doc]) -> Callable[[], Any]:
         return partial(list, nlp.pipe([doc.text for doc in part]))
@@ -65,7 +64,7 @@ def words_a_second(docs: list[Doc], gpu_id: int) -> dict[str, int]:
     with TemporaryDirectory() as scratch:
         systems: dict[str, System] = {
             "sm": partial(from_text, whole),
-            "detect": _detect(DEFAULT_PIPELINE, gpu_id, Path(scratch)),
+            "detect": _detect("bundled", gpu_id, Path(scratch)),
             "load": partial(from_text, ours),
             "table": partial(_table, spacy_gtn_ed.load()),
             "ner": partial(from_parse, parser.get_pipe("ner")),

@@ -26,6 +26,7 @@ class System:
 
 DEFAULTS = {
     "default": System("Default", "default"),
+    "default-cold": System("Default, from nothing", "default"),
     "default-vectors": System(
         "Default + vectors", "default", {f"{MODEL}.encoder.vectors": VECTORS}
     ),
@@ -170,6 +171,8 @@ def config(corpus: str, system: str, seed: int, folder: Path) -> Config:
     if system in PAPER or (system in WHOLE and chosen.config == "default"):
         overrides[f"{MODEL}.encoder.vectors"] = str(folder / "vectors")
     made = load_config(chosen.config, overrides)
+    if system != "default":  # The bundled encoder fits no other but the cold one.
+        made["initialize"]["components"].pop(FACTORY, None)
     if system not in WHOLE:
         made["components"][FACTORY]["argument_model"] = None
     if chosen.control:
@@ -194,5 +197,6 @@ def plan(suite: str, corpus: str) -> list[tuple[str, int]]:
             (name, seed) for seed in range(3 if corpus == "phee" else 1) for name in TRANSFORMERS
         ]
     if corpus not in ("phee", "casie"):
-        return [("word-list", 0), ("default", 0), ("default-vectors", 0)]
+        more = [("default", 1), ("default", 2)] * (corpus == "geneva")
+        return [("word-list", 0), *((name, 0) for name in DEFAULTS), *more]
     return [(name, 0) for name in PEERS] + [(name, seed) for seed in range(3) for name in DEFAULTS]

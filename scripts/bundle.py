@@ -14,7 +14,6 @@ from spacy.tokens import DocBin
 from torch import Tensor
 
 import spacy_gtn_ed
-from spacy_gtn_ed._events import get_events, set_events
 from spacy_gtn_ed._io.atomic import atomic_file, atomic_folder
 from spacy_gtn_ed._io.text.lines import BREAK
 from spacy_gtn_ed._layers.shim import ROW_SCALES
@@ -23,9 +22,17 @@ from spacy_gtn_ed._pipe import saving
 from spacy_gtn_ed._pipe.arguments import Labels
 from spacy_gtn_ed._pipe.component import FACTORY
 from spacy_gtn_ed._shipped.catalogue import SHIPPED, checksum
-from spacy_gtn_ed._steps.cleaning import CLEAN, clean_doc
+from spacy_gtn_ed._steps.cleaning import clean_doc
+from spacy_gtn_ed._steps.order import AFTER, BEFORE
 
 _PART, _GROUP = 1000, 4  # Sentences in a file, and in a Doc.
+_UNREAD = "ner", "lemmatizer", "attribute_ruler"
+# A student learns each event and argument by its score, so the teacher keeps the doubtful ones.
+_WITH_DOUBTS = {
+    "threshold": 0.08,
+    "argument_threshold": 0.08,
+    "argument_model": {"accusation_threshold": 0.0},
+}
 _GRAPH, _ARGUMENTS = "0-graph.safetensors", "arguments.safetensors"
 _LAST_LAYERS = "output.", "direct."
 
@@ -43,16 +50,15 @@ def label(
     """Have the accurate model label sentences, into the files that a folder still lacks."""
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
-    nlp, lines = spacy_gtn_ed.load("accurate"), text.read_text("utf-8").splitlines()
+    nlp = spacy_gtn_ed.load("accurate", config=_WITH_DOUBTS)
+    lines = text.read_text("utf-8").splitlines()
     output.mkdir(parents=True, exist_ok=True)
     for start in range(worker * _PART, len(lines), workers * _PART):
         if (path := output / f"{start:07}.spacy").exists():
             continue
         groups = (lines[i : i + _GROUP] for i in range(start, start + _PART, _GROUP))
         unparsed = (clean_doc(nlp, BREAK.join(group)) for group in groups if group)
-        docs = list(nlp.pipe(unparsed, disable=[CLEAN, "ner", "lemmatizer", "attribute_ruler"]))
-        for doc in docs:
-            set_events(doc, get_events(doc), scored=False)
+        docs = list(nlp.pipe(unparsed, disable=[*BEFORE, *AFTER, *_UNREAD]))
         with atomic_file(path) as scratch:
             DocBin(docs=docs).to_disk(scratch)
         print(f"{path}: {sum(len(doc.spans['events']) for doc in docs)} events", flush=True)
@@ -75,11 +81,11 @@ def export(
     labels = Labels(saved["labels"], saved["roles"], saved["statuses"])
     record = srsly.msgpack_loads(files.pop("model"))
     for shims in filter(None, record["shims"]):
-        adapters = _smaller(srsly.msgpack_loads(shims[0])[ADAPTERS])
+        adapters = smaller(srsly.msgpack_loads(shims[0])[ADAPTERS])
         shims[0] = srsly.msgpack_dumps({ADAPTERS: adapters})
     for file, by in {_GRAPH: temperature, _ARGUMENTS: argument_temperature}.items():
         files[file] = _cooled(files[file], by)
-    files = {file: _smaller(data) for file, data in files.items()}
+    files = {file: smaller(data) for file, data in files.items()}
     files["model"] = srsly.msgpack_dumps(record)
     files["cfg"] = saving.describe(files, labels)
     with atomic_folder(shipped.folder / "weights") as folder:
@@ -98,7 +104,7 @@ def _cooled(data: bytes, temperature: float) -> bytes:
     return safetensors.torch.save(tensors | last)
 
 
-def _smaller(data: bytes) -> bytes:
+def smaller(data: bytes) -> bytes:
     return safetensors.torch.save(dict(_shrink(safetensors.torch.load(data))))
 
 

@@ -20,9 +20,9 @@ def main(name: str, corpora: Path, parser: str, ace: Path = Path(), ace_split: s
         source, split = folder / _ANNOTATIONS[name], folder / "splits" / "split1"
     elif name in LABELS:
         read_texts = wikinews.read_texts if name == "news" else current_events.read_texts
-        is_packed = name != "news" and (corpora / "news" / current_events.ARCHIVE).is_file()
+        folder = fetch(name, corpora) if name == "news" else current_events.folder_in(corpora)
         try:
-            texts = read_texts(folder := corpora / "news" if is_packed else fetch(name, corpora))
+            texts = read_texts(folder)
         except (KeyError, ValueError) as error:
             raise SystemExit(f"Error: {folder} holds a file that is not as published.") from error
         split = Path("corpus", name, "source")

@@ -7,12 +7,20 @@ from pathlib import Path
 
 import yaml
 
+from .fetch import fetch
+
 ARCHIVE = "current-events.tar.xz"
 
 # A sentence's end, and then any sources, such as "(BBC News) (Reuters)".
 _ITEM = re.compile(r"(?P<text>.*?[.!?][\"'”’]?)(?:[\s,]*\((?:[^()]|\([^()]*\))*\))*[\s.,]*")
 _OF_WIKIPEDIA = re.compile(rb"^Source_URI: \W?Portal", re.MULTILINE)
 _FEWEST_WORDS = 10  # Shorter lines are mostly the headings of topics.
+
+
+def folder_in(corpora: Path) -> Path:
+    """Where the archive is, or else where the files have been fetched to."""
+    is_packed = (corpora / "news" / ARCHIVE).is_file()
+    return corpora / "news" if is_packed else fetch("current-events", corpora)
 
 
 def read_texts(folder: Path) -> dict[str, str]:

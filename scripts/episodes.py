@@ -10,9 +10,10 @@ from spacy.language import Language
 import spacy_gtn_ed
 from spacy_gtn_ed._corpus.store import read_docs
 from spacy_gtn_ed._events import EVENTS
-from spacy_gtn_ed._layers.features import read_parses
+from spacy_gtn_ed._layers.features import bare_doc, read_parses
 from spacy_gtn_ed._layers.words import Lexicon, make_words, read_keys
 from spacy_gtn_ed._nn.words import Words
+from spacy_gtn_ed._pipe.parser import PARSER
 from spacy_gtn_ed._pipe.taught import Lesson, Marked
 from spacy_gtn_ed._shipped.catalogue import SHIPPED
 from spacy_gtn_ed._teach.estimate import within
@@ -39,7 +40,8 @@ class Reader:
         for doc in () if unrelated else docs:
             marks |= {Marked(first + s.start, first + s.end, s.label_) for s in doc.spans[EVENTS]}
             first += len(doc)
-        keys = read_keys(docs)
+        docs = list(self.nlp.get_pipe(PARSER).pipe(bare_doc(list(doc)) for doc in docs))
+        keys = read_keys(docs, self.lexicon)
         rows = self._states(path, docs) if states else numpy.zeros((len(keys), 1), "float32")
         words = make_words(keys, read_parses(docs), rows, self.lexicon)
         n_words = sum(len(doc.text.split()) for doc in docs)

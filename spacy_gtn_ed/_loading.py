@@ -4,6 +4,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from . import __version__
 from ._errors import InputError
 from ._events import EVENTS
 from ._io.pipelines import folder_of
@@ -12,12 +13,13 @@ from ._shipped.catalogue import BUNDLED, SHIPPED, ShippedModel
 if TYPE_CHECKING:
     from spacy.language import Language
 
-DEFAULT_PIPELINE = "en_core_web_sm"
 
+def load(
+    name: str = "bundled", *, parser: str | None = None, config: dict[str, Any] | None = None
+) -> "Language":
+    """Return a shipped model, "bundled" or "accurate", with a parser and every step.
 
-def load(name: str = "bundled", *, config: dict[str, Any] | None = None) -> "Language":
-    """Return `en_core_web_sm` with a shipped model, "bundled" or "accurate", and every step.
-
+    `parser` names an English pipeline to use in place of ours, such as "en_core_web_sm".
     `config` holds settings of the detector, as for `nlp.add_pipe`.
     """
     if name not in SHIPPED:
@@ -25,34 +27,33 @@ def load(name: str = "bundled", *, config: dict[str, Any] | None = None) -> "Lan
             f"There is no shipped model {name!r}. Choose {' or '.join(SHIPPED)}, or open a "
             "pipeline of your own with `spacy.load`."
         )
-    if not is_package(DEFAULT_PIPELINE):
-        raise InputError(
-            f"The {name} model runs behind {DEFAULT_PIPELINE}, which is not installed. Run "
-            f"`python -m spacy download {DEFAULT_PIPELINE}`."
-        )
-    return _with_events(load_pipeline(DEFAULT_PIPELINE), SHIPPED[name], config or {})
+    nlp = own_parser() if parser is None else load_pipeline(parser)
+    return _with_events(nlp, SHIPPED[name], config or {})
+
+
+def own_parser() -> "Language":
+    import spacy
+
+    from ._pipe.parser import PARSER
+
+    nlp = spacy.blank("en", meta={"name": PARSER, "version": __version__})
+    nlp.batch_size = 256
+    nlp.add_pipe(PARSER)
+    return nlp
 
 
 def load_detector(name: str | None) -> "Language":
     """Load a pipeline that finds events. An English one that finds none gets the bundled model."""
     from ._pipe.component import FACTORY
 
-    if name is None or name == DEFAULT_PIPELINE:
-        return load()
-    if is_shipped(name):
-        return load(name)
+    if name is None or is_shipped(name):
+        return load(name or "bundled")
     nlp = load_pipeline(name)
     ours = [pipe for pipe in nlp.component_names if nlp.get_pipe_meta(pipe).factory == FACTORY]
     if ours and set(ours) <= set(nlp.disabled):
         nlp.enable_pipe(ours[-1])  # Its own weights must not give way to the bundled ones.
     if ours or any(getattr(pipe, "key", None) == EVENTS for _, pipe in nlp.pipeline):
         return nlp
-    has_parser = any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names)
-    if nlp.lang != "en" or not has_parser:
-        raise InputError(
-            f'No component of {name} writes doc.spans["{EVENTS}"], and the bundled model needs '
-            "an English pipeline with a parser. `gtn-ed train` makes a detector for any parser."
-        )
     return _with_events(nlp, BUNDLED, {})
 
 
@@ -65,6 +66,13 @@ def _with_events(nlp: "Language", shipped: ShippedModel, config: dict[str, Any])
     from ._pipe.training import make_our_own
     from ._steps.order import AFTER, BEFORE
 
+    has_parser = any("token.dep" in nlp.get_pipe_meta(pipe).assigns for pipe in nlp.pipe_names)
+    if nlp.lang != "en" or not has_parser:
+        raise InputError(
+            f'No component of {nlp.path or "the pipeline"} writes doc.spans["{EVENTS}"], and the '
+            "bundled model needs an English pipeline with a parser. `gtn-ed train` makes a "
+            "detector for any parser."
+        )
     for name, pipe in nlp.components:
         if (factory := nlp.get_pipe_meta(name).factory) in FACTORIES:
             speed_up(pipe.model)  # type: ignore[attr-defined]
@@ -100,8 +108,9 @@ def load_pipeline(name: str | Path) -> "Language":
         if name not in spacy.util.get_installed_models():
             raise InputError(f"{name} is an installed package, but not a spaCy pipeline.")
     elif not Path(name).exists():
+        hint = f" Run `python -m spacy download {name}`." if "_core_" in name else ""
         raise InputError(
-            f"There is no pipeline {name}: it is neither an installed package nor a folder."
+            f"There is no pipeline {name}: it is neither an installed package nor a folder.{hint}"
         )
     elif not (Path(name) / "config.cfg").is_file():
         inside = sorted(str(config.parent) for config in Path(name).glob("*/config.cfg"))

@@ -21,7 +21,7 @@ from .._detect.who import checked
 from .._errors import InputError
 from .._io.overwriting import refuse_overwrite
 from .._io.pipelines import folder_of, parts_of
-from .._loading import DEFAULT_PIPELINE, load_detector
+from .._loading import load_detector
 from ._gpu import select_gpu
 from ._running import note
 
@@ -129,7 +129,7 @@ class SharedOptions:
 
     def job(self, **wanted: Any) -> Job:
         """`wanted` is what the command itself adds to the filters."""
-        model = DEFAULT_PIPELINE if self.model is None else self.model
+        model = "bundled" if self.model is None else self.model
         if self.model and self.cluster and folder_of(model) == Path(model):
             model = str(Path(model).absolute())  # A worker has a working directory of its own.
         wanted |= {

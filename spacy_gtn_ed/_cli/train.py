@@ -89,7 +89,7 @@ def train(
     given["nlp.lang"] = nlp.lang
     if gold_entities:
         given["corpora.train.gold_entities"] = True
-    parts = ("model", "argument_model") if from_bundled and config == "default" else ()
+    parts = ("model", "argument_model") if from_bundled and config in ("default", "bundled") else ()
     models = {part: BUNDLED.settings()[part] for part in parts}
     settings = training.load_config(config, given | overrides, models)
     name = training.detector_name(settings)

@@ -15,8 +15,8 @@ from .._internals import placed_extensions
 from .._io.pipelines import folder_of
 from .._io.reading import list_files
 from .._layers.memory import keep_few_kernels
-from .._loading import DEFAULT_PIPELINE, is_shipped
-from .._shipped.catalogue import BUNDLED, SHIPPED
+from .._loading import is_shipped
+from .._shipped.catalogue import BUNDLED, PARSER_WEIGHTS, SHIPPED
 from .incidents.reports import ReportLines
 from .reading.fields import Fields, lacking, no_such_field, requiring, stored_as, with_near
 from .reading.files import read
@@ -137,12 +137,12 @@ class Job:
 
     def fingerprint(self) -> str:
         """A digest of all but the input that decides a shard's output. Paths are no part of it."""
-        pipeline, shipped = self.model, BUNDLED
+        folders = [folder_of(self.model), BUNDLED.folder]
         if is_shipped(self.model):
-            pipeline, shipped = DEFAULT_PIPELINE, SHIPPED[self.model]
+            folders = [PARSER_WEIGHTS.parent, SHIPPED[self.model].folder]
         files = [
             (path.relative_to(folder).as_posix(), digest(path))
-            for folder in filter(None, (folder_of(pipeline), shipped.folder))
+            for folder in filter(None, folders)
             for path in list_files(folder)
             if path.is_file() and "__pycache__" not in path.parts
         ]

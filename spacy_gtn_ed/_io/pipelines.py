@@ -11,7 +11,7 @@ from .._errors import InputError
 # What spaCy's components and ours save in their folders, beside weights in safetensors files.
 _SAVED = re.compile(
     r"cfg|model|moves|trees|contents|patterns(\.jsonl)?|lookups\.bin|key2row|strings\.json"
-    r"|vectors(\.cfg)?|(\d+-.+|arguments|taught)\.safetensors|\.DS_Store"
+    r"|vectors(\.cfg)?|(\d+-.+|arguments|taught|parser)\.safetensors|\.DS_Store"
 )
 
 

@@ -39,6 +39,7 @@ class Answer(NamedTuple):
 
 @registry.architectures("spacy-gtn-ed.PathArguments.v1")
 @registry.architectures("spacy-gtn-ed.PathArguments.v2")
+@registry.architectures("spacy-gtn-ed.PathArguments.v3")
 def build_path_arguments(
     width: int,
     path: Path = "labelled",

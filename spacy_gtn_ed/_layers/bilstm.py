@@ -109,14 +109,21 @@ def _vocabularies(names: list[str], min_count: int, docs: list[Doc]) -> Tables:
     return tables
 
 
-def _grow(names: list[str], min_count: int, model: Model, docs: list[Doc]) -> None:
-    """Add the Docs' keys to trained tables. Each starts as the unknown key that it was."""
+def _grow(
+    names: list[str], min_count: int, model: Model, docs: list[Doc], *, every_feature: bool = False
+) -> None:
+    """Add the Docs' keys to trained tables. Each starts as the unknown key that it was.
+
+    With `every_feature`, one that the weights did without gets a table of zeros.
+    """
     shim = shim_of(model)
     tables, state = dict(shim.tables), shim.module.state_dict()
-    for name, keys in _vocabularies(_read(names, tables), min_count, docs).items():
-        tables[name] = numpy.union1d(shim.tables[name], keys)
-        old_rows = [UNKNOWN, *_rows(shim.tables[name], tables[name]).tolist()]
-        state[f"tables.{name}.weight"] = state[f"tables.{name}.weight"][old_rows]
+    zeros = state["tables.word.weight"][:1] * 0
+    wanted = names if every_feature else _read(names, tables)
+    for name, keys in _vocabularies(wanted, min_count, docs).items():
+        known, weight = shim.tables.get(name, keys[:0]), f"tables.{name}.weight"
+        tables[name] = numpy.union1d(known, keys)
+        state[weight] = state.get(weight, zeros)[[UNKNOWN, *_rows(known, tables[name]).tolist()]]
     shim.build(tables)
     shim.module.load_state_dict(state)
 

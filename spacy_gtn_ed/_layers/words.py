@@ -1,6 +1,6 @@
 """Docs as the `Words` that taught types compare."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy
@@ -20,6 +20,12 @@ _KINDS = {
 }
 _COMMON = 500  # The rank in the table at which a word has a rarity of a half.
 _FIT_ROWS = 20_000
+_INFLECTED = "VBD VBG VBN VBZ NNS"
+_ENDINGS = [  # An inflected word's, and what may have stood in its place.
+    *((ending, "") for ending in ("s", "es", "ed", "ing")),
+    *(("ed", "e"), ("ing", "e"), ("ies", "y"), ("ied", "y"), ("ying", "ie")),
+]
+_MOST_STEMS = 20_000
 
 
 class Lexicon:
@@ -27,6 +33,7 @@ class Lexicon:
 
     def __init__(self, tables: Tables) -> None:
         self.tables = {name: tables[name] for name in ("vector_keys", "vector_rows", "vectors")}
+        self._stems: dict[str, str] = {}
 
     @cached_property
     def _whitening(self) -> tuple[numpy.ndarray, numpy.ndarray]:
@@ -48,25 +55,48 @@ class Lexicon:
             )
         return numpy.where(found < 0, -1, self.tables["vector_rows"][found])
 
+    def stem(self, word: str) -> str:
+        """Of the words that an inflected one could be made from, the nearest in meaning."""
+        if word not in self._stems:
+            stems = [word.removesuffix(old) + new for old, new in _ENDINGS if word.endswith(old)]
+            stems += [stem[:-1] for stem in stems if stem[-1:] == stem[-2:-1]]
+            rows = self.rows(_keys([word, *stems]))
+            vectors = unit(self.tables["vectors"][rows].astype("float32"))
+            nearness = numpy.where(rows < 0, -2, vectors @ vectors[0] * (rows[0] >= 0))
+            nearness[0] = -1  # The word stays as it is if the table has none of them.
+            if len(self._stems) > _MOST_STEMS:
+                self._stems.clear()
+            self._stems[word] = [word, *stems][nearness.argmax()]
+        return self._stems[word]
+
     def vectors(self, rows: numpy.ndarray) -> numpy.ndarray:
         (mean, matrix), (rows, index) = self._whitening, numpy.unique(rows, return_inverse=True)
         vectors = unit(dot(unit(self.tables["vectors"][rows].astype("float32")) - mean, matrix))
         return (vectors * (rows >= 0)[:, None])[index]
 
 
-def read_keys(docs: Sequence[Doc]) -> numpy.ndarray:
+def read_keys(docs: Sequence[Doc], table: Lexicon) -> numpy.ndarray:
     """What `make_words` needs of each token, so that a long Doc can be taken in parts."""
-    lemmas = []
-    for doc in docs:  # Each may have a vocab of its own.
-        keys, index = numpy.unique(read_features([doc], ["word", "lemma"])["lemma"], False, True)
-        lower = [
-            get_string_id(doc.vocab.strings[key].lower()) for key in keys.view("uint64").tolist()
-        ]
-        lemmas.append(numpy.array(lower, dtype="uint64").view("int64")[index])
+    lemmas = [_lemmas(doc, table) for doc in docs]  # Each may have a vocab of its own.
     prefix = read_features(docs, ["prefix"])["prefix"]
     owner = numpy.arange(len(docs)).repeat([len(doc) for doc in docs])
     attrs = read_attrs(docs, ["ORTH", "LOWER", "TAG", "IS_ALPHA"])
     return numpy.column_stack([attrs, numpy.concatenate(lemmas), prefix, owner])
+
+
+def _lemmas(doc: Doc, table: Lexicon) -> numpy.ndarray:
+    """In lower case. Our own parser gives none, so they are then guessed."""
+    keys = read_features([doc], ["word", "lemma"])["lemma"]
+    is_inflected = _is_any(read_attrs([doc], ["TAG"])[:, 0], _INFLECTED)
+    guess = is_inflected & (not doc.has_annotation("LEMMA"))
+    _, first, index = numpy.unique(keys ^ guess, return_index=True, return_inverse=True)
+    words = (doc.vocab.strings[key].lower() for key in keys[first].view("uint64").tolist())
+    lemmas = (table.stem(w) if g else w for w, g in zip(words, guess[first], strict=True))
+    return _keys(lemmas)[index]
+
+
+def _keys(words: Iterable[str]) -> numpy.ndarray:
+    return numpy.array([*map(get_string_id, words)], dtype="uint64").view("int64")
 
 
 def make_words(keys: numpy.ndarray, parses: Parses, states: numpy.ndarray, table: Lexicon) -> Words:
@@ -93,6 +123,4 @@ def make_words(keys: numpy.ndarray, parses: Parses, states: numpy.ndarray, table
 
 
 def _is_any(keys: numpy.ndarray, names: str) -> numpy.ndarray:
-    return numpy.isin(
-        keys.view("uint64"), numpy.array([*map(get_string_id, names.split())], "uint64")
-    )
+    return numpy.isin(keys, _keys(names.split()))

@@ -115,7 +115,7 @@ def learn(
     pairs, by_status = answer.pairs, answer.status_scores
     low, high = windows(parses.lengths, triggers[:, 0], triggers[:, 1], model.attrs["reach"])
     shifts = (pairs.row(numpy.arange(len(low)), low) - low).tolist()
-    spans = []
+    spans = {}
     for event, roles, shift, *window in zip(
         taught, answer.roles.tolist(), shifts, low, high, strict=True
     ):
@@ -123,7 +123,8 @@ def learn(
             if why or not labels.roles:
                 continue
             if (role := _index(labels.roles, argument.label, "role")) in roles:
-                spans.append((argument.start + shift, argument.end + shift, roles.index(role)))
+                span = argument.start + shift, argument.end + shift, roles.index(role)
+                spans[span] = (event.score and argument.score) or 1.0
             else:
                 warnings.warn(
                     f"The detector cannot learn the role {argument.label!r} for {event.label!r}: "

@@ -4,11 +4,15 @@ from functools import cache
 from typing import Any
 
 import torch
+from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
+from .._layers.shim import shim_of
 from .._shipped.catalogue import BUNDLED
 from .learned import Learned
+
+_ENCODER = "1-bilstm.safetensors"
 
 
 def load_bundled(learned: Learned) -> bool:
@@ -19,6 +23,15 @@ def load_bundled(learned: Learned) -> bool:
         learned.restore(BUNDLED.files(), arguments=_fits("argument_model", learned.argument_model))
     learned.is_preset = True
     return True
+
+
+def take_bundled_encoder(learned: Learned, docs: list[Doc]) -> None:
+    """Replace a new encoder of the same settings. It keeps its features and gains the words."""
+    encoder = learned.model.get_ref("encoder")
+    bundled = registry.resolve({"model": BUNDLED.settings()["model"]["encoder"]})["model"]
+    if learned.vocab.lang == BUNDLED.manifest["lang"] and _settings(encoder) == _settings(bundled):
+        shim_of(encoder).from_bytes(BUNDLED.files()[_ENCODER])
+        encoder.attrs["grow"](encoder, docs, every_feature=True)
 
 
 def _fits(setting: str, model: Model | None) -> bool:

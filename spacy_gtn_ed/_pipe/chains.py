@@ -66,14 +66,17 @@ class Chains:
                 yield a, b, i, probability
 
     def loss(
-        self, gold: list[tuple[int, int, int]], labelled: numpy.ndarray
+        self, gold: dict[tuple[int, int, int], float], labelled: numpy.ndarray
     ) -> tuple[float, numpy.ndarray]:
-        """Return -log P(exactly these spans) over the `labelled` pairs, and its gradient."""
+        """Return -log P(exactly these spans) over the `labelled` pairs, and its gradient.
+
+        Each has a weight, as in `Lattice.loss`.
+        """
         back, odds, entered = self._in_steps
         inside = entered[back] + self._starts
         gradient = numpy.stack([self._starts, inside, inside * (1 - self._goes_on)], axis=1)
         wanted = numpy.zeros_like(gradient)
-        for a, b, slot in gold:
-            wanted[a, 0, slot] = wanted[a:b, 1, slot] = wanted[b - 1, 2, slot] = 1
+        for (a, b, slot), weight in gold.items():
+            wanted[a, 0, slot] = wanted[a:b, 1, slot] = wanted[b - 1, 2, slot] = weight
         loss = numpy.log1p(odds[back][labelled]).sum() - (wanted * self._scores).sum()
         return float(loss), (gradient - wanted) * labelled[:, None, None]

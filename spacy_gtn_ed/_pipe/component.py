@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from copy import copy
 from functools import wraps
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
 
@@ -30,7 +29,7 @@ from .._layers.features import sentence_lengths, with_plain_marks
 from .._shipped.catalogue import BUNDLED
 from . import checks
 from .arguments import Labels, learn, prepare
-from .bundled import load_bundled
+from .bundled import load_bundled, take_bundled_encoder
 from .choosing import named_types
 from .english import NOT_ENGLISH, NotEnglish, in_english, is_foreign
 from .group import kept_alive
@@ -39,7 +38,7 @@ from .learned import Learned
 from .parsing import is_placeholder, parsed_for_initialization, require_parse
 from .predicting import Predictor
 from .scorer import WEIGHTS, score_triggers, score_with_gold_triggers
-from .targets import aligned_events, gold_triggers
+from .targets import gold_events, gold_triggers
 from .view import view_events, write_events
 
 FACTORY = "gtn_event_detector"
@@ -171,8 +170,12 @@ class EventDetector(TrainablePipe):
         nlp: Language | None = None,
         labels: list[str] | None = None,
         from_bundled: bool = False,
+        warm_start: bool = False,
     ) -> None:
-        """Start afresh, or from the bundled model, with the examples' types and vocabularies."""
+        """Start afresh, or from the bundled model, with the examples' types and vocabularies.
+
+        `warm_start` takes only the bundled encoder, where it fits.
+        """
         validate_get_examples(get_examples, "EventDetector.initialize")
         examples, learned = list(get_examples()), self.learned
         if from_bundled and not load_bundled(learned):
@@ -196,6 +199,8 @@ class EventDetector(TrainablePipe):
             known = Labels(types := list(dict.fromkeys(labels)), [], [])
             self.model.set_dim("n_types", len(types), force=True)
             self.model.initialize(X=docs)
+            if warm_start:
+                take_bundled_encoder(learned, docs)
         if learned.argument_model is not None:
             events = [event for eg in examples for event in get_events(eg.reference, self.key)]
             known = prepare(learned.argument_model, self.model, known, events)
@@ -272,8 +277,7 @@ class EventDetector(TrainablePipe):
         loss, d_scores = self.get_loss(examples, scores)
         d_states = backprop(d_scores)
         if (tagger := self.learned.tagger) is not None:
-            firsts = zip(examples, accumulate(map(len, docs), initial=0), strict=False)
-            gold = [event for eg, first in firsts for event in aligned_events(eg, self.key, first)]
+            gold = gold_events(examples, self.key)
             more, gradient = learn(tagger, self.learned.labels, states, parses, gold)
             loss, d_states = loss + more, d_states + gradient
         elif self.learned.argument_model is not None:

@@ -6,7 +6,7 @@ not overlap; its probability is proportional to exp of their total. A trigger's 
 probability of all the readings that hold it. Time and memory are linear in the tokens.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy
@@ -66,8 +66,11 @@ class Lattice:
         )
         return totals / self._lengths
 
-    def loss(self, gold: Iterable[Trigger]) -> tuple[float, numpy.ndarray]:
-        """Return -log P(exactly these triggers), and its gradient for the scores."""
+    def loss(self, gold: Mapping[Trigger, float]) -> tuple[float, numpy.ndarray]:
+        """Return -log P(exactly these triggers), and its gradient for the scores.
+
+        Each has a weight: 1, or a teacher's probability, which makes this a cross-entropy.
+        """
         n = self._n
         gradient = numpy.zeros((self._cuts[-1] + self._width, n + self._width))
         d_start, d_part, d_end, d_length = numpy.split(gradient, self._cuts)
@@ -79,13 +82,13 @@ class Lattice:
         d_part[:] = (d_start - d_end).cumsum(1) + d_end
         d_length[:, :n] = self._any_type.T
         loss = -numpy.log(self._outside).sum()
-        for a, b, kind in gold:
-            d_start[kind, a] -= 1
-            d_part[kind, a:b] -= 1
-            d_end[kind, b - 1] -= 1
-            d_length[b - a - 1, a] -= 1
+        for (a, b, kind), weight in gold.items():
+            d_start[kind, a] -= weight
+            d_part[kind, a:b] -= weight
+            d_end[kind, b - 1] -= weight
+            d_length[b - a - 1, a] -= weight
             edges = self._start[kind, a] * self._end[kind, b - 1] * self._length[a, b - a - 1]
-            loss -= numpy.log(edges * self._part[kind, a:b].prod())
+            loss -= weight * numpy.log(edges * self._part[kind, a:b].prod())
         return float(loss), numpy.ascontiguousarray(gradient[:, :n].T, dtype="float32")
 
     def _by_length(self) -> Iterator[tuple[numpy.ndarray, numpy.ndarray]]:

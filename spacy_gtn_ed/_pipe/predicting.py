@@ -53,7 +53,7 @@ class Predictor:
         states = encode_only(self.model, docs, wanted)
         index, length, is_space = read_attrs(docs, ["IDX", "LENGTH", "IS_SPACE"]).T
         if given is None:
-            keys = read_keys(docs) if self.taught else None
+            keys = read_keys(docs, self.taught.lexicon) if self.taught else None
             triggers, names = self._triggers(states, parses, hopeful, is_space, keys)
         else:
             placed = [

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy
@@ -13,6 +14,10 @@ from .._events import Events, Range, get_events
 from .._layers.detector import MAX_TRIGGER_LENGTH
 from .._layers.features import sentence_lengths
 from .lattice import Trigger
+
+BY_SCORE = "learn_by_score"  # In a span group's attrs: its events are a teacher's, with doubts.
+
+_LIKELY = 0.3
 
 
 def gold_spans(reference: Doc, spans_key: str, labels: Collection[str]) -> list[Span]:
@@ -30,20 +35,40 @@ def gold_spans(reference: Doc, spans_key: str, labels: Collection[str]) -> list[
 
 def gold_triggers(
     examples: list[Example], key: str, labels: list[str], max_length: int
-) -> list[Trigger]:
-    """Those that can be learned, counted in the tokens of all the predicted Docs together."""
-    types, gold, offset = {label: i for i, label in enumerate(labels)}, [], 0
+) -> dict[Trigger, float]:
+    """Those that can be learned, with weights. They count the tokens of all the predicted Docs."""
+    types, gold, offset = {label: i for i, label in enumerate(labels)}, {}, 0
     for example in examples:
         spans = aligned_spans(example, gold_spans(example.reference, key, types))
+        taught = aligned_events(example, key) if _is_a_teachers(example, key) else []
+        scores = {(event.start, event.end): event.score for event in taught}
         for span in sort_out(example.predicted, spans, max_length)[0]:
             if span.label_ not in types:
                 raise InputError(
                     f"The detector was not initialized with the type {span.label_!r}. Give "
                     "`initialize` examples of every type, or list the types as its `labels`."
                 )
-            gold.append(Trigger(offset + span.start, offset + span.end, types[span.label_]))
+            trigger = Trigger(offset + span.start, offset + span.end, types[span.label_])
+            gold[trigger] = scores.get((span.start, span.end)) or 1.0
         offset += len(example.predicted)
     return gold
+
+
+def gold_events(examples: list[Example], key: str) -> Events:
+    """Those whose arguments are learned, in the same tokens. Only a teacher's have a score."""
+    gold, offset = [], 0
+    for example in examples:
+        events = aligned_events(example, key, offset)
+        if _is_a_teachers(example, key):
+            gold += (event for event in events if (event.score or 1) >= _LIKELY)
+        else:
+            gold += (replace(event, score=None) for event in events)
+        offset += len(example.predicted)
+    return gold
+
+
+def _is_a_teachers(example: Example, key: str) -> bool:
+    return key in example.reference.spans and BY_SCORE in example.reference.spans[key].attrs
 
 
 def solid_offsets(doc: Doc) -> numpy.ndarray:

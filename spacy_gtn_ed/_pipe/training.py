@@ -20,6 +20,7 @@ from .._errors import InputError, require_at_least
 from .._layers.memory import return_freed_memory
 from . import loop
 from .component import FACTORY, EventDetector
+from .parser import PARSER
 from .scorer import WEIGHTS
 
 
@@ -132,7 +133,7 @@ def assemble(parser: Language, trained: Language) -> Language:
         if isinstance(pipe, EventDetector) and pipe.key in keys:
             parser.remove_pipe(name)
     # A saved `load()` ends with steps of our own, which must follow the detector.
-    steps = takewhile(partial(_is_a_step, parser), reversed(parser.component_names))
+    steps = takewhile(partial(is_a_step, parser), reversed(parser.component_names))
     before = [None, *steps][-1]
     for name in trained.pipe_names:
         # The parser may have a component of this name, such as its own transformer.
@@ -143,9 +144,9 @@ def assemble(parser: Language, trained: Language) -> Language:
     return parser
 
 
-def _is_a_step(nlp: Language, name: str) -> bool:
+def is_a_step(nlp: Language, name: str) -> bool:
     factory = nlp.get_pipe_meta(name).factory
-    return factory.startswith("gtn_") and factory != FACTORY
+    return factory.startswith("gtn_") and factory not in (FACTORY, PARSER)
 
 
 def make_our_own(nlp: Language) -> None:

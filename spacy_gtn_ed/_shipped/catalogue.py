@@ -42,3 +42,4 @@ BUNDLED = SHIPPED["bundled"]
 CLUES = Path(__file__).with_name("clues") / "weights.json"  # For taught types.
 PROBE = BUNDLED.folder / "probe.txt"  # Made-up news, to compare a tuned model with it on.
 NAMING = Path(__file__).with_name("names")  # The word lists and weights of `gtn_event_names`.
+PARSER_WEIGHTS = Path(__file__).with_name("parser") / "weights.safetensors"

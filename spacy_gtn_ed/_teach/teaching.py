@@ -29,7 +29,7 @@ from .._pipe.component import FACTORY, EventDetector
 from .._pipe.parsing import require_parse
 from .._pipe.targets import on_tokens
 from .._pipe.taught import Lesson, Marked, Taught
-from .._pipe.training import make_our_own
+from .._pipe.training import is_a_step, make_our_own
 from .._shipped.catalogue import CLUES
 from .estimate import ENOUGH, Estimate, leave_one_out
 from .examples import Note, chosen, read_lines, read_path, with_labels_of
@@ -62,7 +62,7 @@ def add_lesson(
     taught = detector.learned.taught or Taught(bundled_lexicon())
     known = detector.learned.types
     ahead = nlp.pipe_names[: nlp.pipe_names.index(detector.name)]
-    parsing = [name for name in ahead if not nlp.get_pipe_meta(name).factory.startswith("gtn_")]
+    parsing = [name for name in ahead if not is_a_step(nlp, name)]
     with _forgetting_words(nlp), nlp.select_pipes(enable=parsing):
         given = with_labels_of(known, _read(examples, nlp, note))
         sentences = chosen(given, note)
@@ -154,7 +154,8 @@ def bundled_lexicon() -> Lexicon:
 
 
 def words_of(docs: Sequence[Doc], detector: EventDetector, lexicon: Lexicon) -> Words:
-    return make_words(read_keys(docs), read_parses(docs), states_of(docs, detector), lexicon)
+    keys = read_keys(docs, lexicon)
+    return make_words(keys, read_parses(docs), states_of(docs, detector), lexicon)
 
 
 def states_of(docs: Sequence[Doc], detector: EventDetector) -> numpy.ndarray:

@@ -275,7 +275,7 @@ def test_a_rerun_redoes_only_what_has_changed(cli, model, tmp_path, monkeypatch)
 
 
 def test_a_shipped_model_is_another_behind_another_parser(tmp_path, monkeypatch):
-    monkeypatch.setattr(job, "DEFAULT_PIPELINE", str(tmp_path))
+    monkeypatch.setattr(job, "PARSER_WEIGHTS", tmp_path / "config.cfg")
     prints = set()
     for settings in ("old", "new"):
         (tmp_path / "config.cfg").write_text(settings)

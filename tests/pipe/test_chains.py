@@ -64,14 +64,14 @@ def test_the_loss_is_the_layouts_log_probability_and_has_that_gradient(case):
         layout = [*chances][rng.integers(len(chances))]
         gold += [(*span, slot) for span in layout]
         wanted -= numpy.log(chances[layout])
-    loss, gradient = Chains(scores, lengths).loss(gold, everywhere)
+    loss, gradient = Chains(scores, lengths).loss(dict.fromkeys(gold, 1.0), everywhere)
     numpy.testing.assert_allclose(loss, wanted, rtol=1e-6)
     step = rng.normal(0, 1e-6, scores.shape)
-    after, _ = Chains(scores + step, lengths).loss(gold, everywhere)
+    after, _ = Chains(scores + step, lengths).loss(dict.fromkeys(gold, 1.0), everywhere)
     numpy.testing.assert_allclose(after - loss, (gradient * step).sum(), atol=1e-9)
 
 
 def test_extreme_scores_over_a_long_span_stay_finite():
     scores = numpy.full((300, 3, 1), 90, dtype="float32")
-    loss, gradient = Chains(scores, numpy.array([300])).loss([], numpy.ones(300, dtype=bool))
+    loss, gradient = Chains(scores, numpy.array([300])).loss({}, numpy.ones(300, dtype=bool))
     assert numpy.isfinite(loss) and numpy.isfinite(gradient).all()

@@ -53,7 +53,7 @@ def test_loss_gradient_and_confidences_match_a_sum_over_every_reading(case):
             assert lattice.probability(trigger) == pytest.approx(expected, abs=1e-9)
         start += length
     expected_loss.backward()
-    loss, gradient = lattice.loss(gold)
+    loss, gradient = lattice.loss(dict.fromkeys(gold, 1.0))
     assert loss == pytest.approx(expected_loss.item())
     numpy.testing.assert_allclose(gradient, exact.grad, atol=1e-5)
 
@@ -74,7 +74,7 @@ def test_a_higher_threshold_keeps_a_subset_and_spans_stay_apart(case):
 @pytest.mark.parametrize("spread", [30, 1e4])
 def test_extreme_scores_in_a_long_sentence_stay_finite(spread):
     lattice = Lattice(random_scores(2000, 0, spread), numpy.array([2000]), TYPES)
-    loss, gradient = lattice.loss([Trigger(3, 5, 1)])
+    loss, gradient = lattice.loss({Trigger(3, 5, 1): 1.0})
     assert numpy.isfinite(loss)
     assert numpy.abs(gradient).max() <= 1.0001
     assert len(lattice.decode(0.5)) > 100
