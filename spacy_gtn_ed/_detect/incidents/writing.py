@@ -1,13 +1,14 @@
 """What only the list of incidents is written as: GeoJSON, its page, and its view in a terminal."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
 from ..._display.terminal import plain
-from ..writing.files import WRITERS, Batches, Writer, as_json, open_text
+from ..writing.files import WRITERS, Batches, Writer, as_json, open_text, write_page
 from ..writing.rows import joined
 from .page import page
 from .reports import Listed
@@ -43,13 +44,8 @@ def _geojson(batches: Batches, path: Path, table: IncidentTable) -> None:
         file.write("\n]}\n")
 
 
-def _html(batches: Batches, path: Path, table: IncidentTable) -> None:
-    with open_text(path) as file:
-        file.write(page((row for batch in batches for row in batch), table))
-
-
 INCIDENT_WRITERS: dict[str, Writer] = {
     **{suffix: WRITERS[suffix] for suffix in (".csv", ".jsonl", ".ndjson", ".parquet")},
     ".geojson": _geojson,
-    ".html": _html,
+    ".html": partial(write_page, page=page),
 }

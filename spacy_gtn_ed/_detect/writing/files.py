@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..._io.atomic import atomic_file
+from .page import page
 from .rows import Row, Sheet, Table, as_cell, joined
 
 Batches = Iterable[list[Any]]  # Of what the table makes its rows from.
@@ -75,11 +76,9 @@ def _docbin(batches: Batches, path: Path, table: Table) -> None:
     docbin.to_disk(path)
 
 
-def _html(batches: Batches, path: Path, table: Table) -> None:
-    from .page import page
-
+def write_page(batches: Batches, path: Path, table: Sheet, page: Callable[..., str] = page) -> None:
     with open_text(path) as file:
-        file.write(page((result for batch in batches for result in batch), table))
+        file.write(page((item for batch in batches for item in batch), table))
 
 
 WRITERS: dict[str, Writer] = {
@@ -88,5 +87,5 @@ WRITERS: dict[str, Writer] = {
     ".csv": _csv,
     ".parquet": _parquet,
     ".spacy": _docbin,
-    ".html": _html,
+    ".html": write_page,
 }
