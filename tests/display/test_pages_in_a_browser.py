@@ -279,16 +279,19 @@ def test_the_count_stays_in_view_of_a_phones_filters(visit, many_types):
     assert page.locator("#filters").bounding_box()["height"] < 1200
 
 
-def test_search_finds_a_merged_rows_other_mention(visit, tmp_path):
+def test_search_finds_a_merged_rows_other_mention_and_its_names(visit, tmp_path):
     text = "A bomb exploded. The blast wrecked a bakery."
-    first = replace(event(text, "exploded", "Attack", agent="A bomb"), group=0)
+    first = replace(event(text, "exploded", "Attack"), group=0)
     second = replace(event(text, "blast", "Attack"), sentence=(17, len(text)), group=0)
+    first = replace(first, arguments=(Mention(0, 6, "agent", name="Red Hand"),))
     result = replace(story("a", None, text, "blast", "Attack"), events=[first, second])
     save([[result]], tmp_path / "events.html", Table(["agent"], merge=True))
     page = visit(tmp_path / "events.html")
     assert texts(page, ".sentence") == ["A bomb exploded."]
     page.fill("[name=search]", "bakery")
     assert (texts(page, ".sentence"), texts(page, ".hit")) == ([text[17:]], ["bakery"])
+    page.fill("[name=search]", "hand")
+    assert texts(page, "[data-title='Agent name'] .hit") == ["Hand"]
 
 
 def test_a_range_counts_the_rows_that_it_cannot_judge_and_can_show_them(visit, events):

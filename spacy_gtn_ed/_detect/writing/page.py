@@ -41,8 +41,10 @@ def page(results: Iterable[Result], table: Table) -> str:
         if found:
             articles.append(result.visible)
 
-    roles, kept = list(table.roles.values()), list(table.kept.values())
-    titles = _TITLES | {role: role.capitalize() for role in roles}
+    beside = table.names | ({table.place: "country"} if table.place else {})
+    roles = [c for role, column in table.roles.items() for c in (column, beside.get(role)) if c]
+    kept = list(table.kept.values())
+    titles = _TITLES | {role: role.replace("_", " ").capitalize() for role in roles}
     titles |= {"mentions": "Mentions"} if table.merge else {}
     titles |= {name: name for name in kept} | {"id": "Record"}
     summary = f"{counted(len(rows), 'event')} in {counted(records, 'record')}"

@@ -48,7 +48,8 @@ table({
   opener: "label",
   sums: TOLLS,
   shown,
-  more: ["precision", "latitude", "longitude", "reported", "incident"].map(column => [column, headingOf(column)]),
+  more: ["precision", "latitude", "longitude", "reported", "sources", "incident"]
+    .filter(column => positions.has(column)).map(column => [column, headingOf(column)]),
   textOf: row => row.words ??= [
     row.where, joined(row, ["incident", "label", "quote", ...data.roles]), ...new Set(row.evidence.map(found => stored(found[3]))),
     ...articlesOf(row).flatMap(({ id, fields }) => [id, ...fields]),
