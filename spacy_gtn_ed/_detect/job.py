@@ -84,13 +84,19 @@ class Job:
         note: Callable[[str], None],
         *,
         for_page: bool = False,
+        is_known: Callable[[InputRecord], bool] = lambda record: False,
     ) -> Iterator[list[Result]]:
-        """Yield batches of results, and count them in `tally`."""
+        """Yield batches of results, and count them in `tally`. A known record is only counted."""
+
+        def is_new(record: InputRecord | None) -> bool:
+            tally.records += (known := bool(record and is_known(record)))
+            return not known
+
         readers = ((source, self.read(source, tally, note)) for source in sources)
         records = chain.from_iterable(with_pauses(r) if s.is_stream else r for s, r in readers)
         is_streamed = any(source.is_stream for source in sources)  # So it was not surveyed.
         checked = requiring(records, self.fields) if is_streamed else records
-        kept = (record and self._kept(record) for record in checked)
+        kept = (record and self._kept(record) for record in filter(is_new, checked))
         for batch in runner.run(fitting_a_page(kept) if for_page else kept):
             tally.records += len(batch)
             tally.events += sum(len(result.events) for result in batch)
@@ -137,22 +143,27 @@ class Job:
 
     def fingerprint(self) -> str:
         """A digest of all but the input that decides a shard's output. Paths are no part of it."""
-        folders = [folder_of(self.model), BUNDLED.folder]
-        if is_shipped(self.model):
-            folders = [PARSER_WEIGHTS.parent, SHIPPED[self.model].folder]
-        files = [
-            (path.relative_to(folder).as_posix(), digest(path))
-            for folder in filter(None, folders)
-            for path in list_files(folder)
-            if path.is_file() and "__pycache__" not in path.parts
-        ]
         dump = self.wanted.gazetteer and digest(Path(self.wanted.gazetteer))
         types, statuses, *others = self.wanted._replace(gazetteer=dump)
         options: list[object] = [sorted(types), sorted(statuses), *others]
         options += [self.text_field, self.date_field, self.keep, self.only_kept]
         options += [self.title_field, self.date_order, sorted(self.shared_orders)]
-        summary = json.dumps([__version__, version("spacy"), options, files])
+        summary = json.dumps([__version__, version("spacy"), options, model_digest(self.model)])
         return hashlib.sha256(summary.encode()).hexdigest()
+
+
+def model_digest(model: str) -> str:
+    """A digest of a pipeline's files, wherever they lie."""
+    folders = [folder_of(model), BUNDLED.folder]
+    if is_shipped(model):
+        folders = [PARSER_WEIGHTS.parent, SHIPPED[model].folder]
+    files = [
+        (path.relative_to(folder).as_posix(), digest(path))
+        for folder in filter(None, folders)
+        for path in list_files(folder)
+        if path.is_file() and "__pycache__" not in path.parts
+    ]
+    return hashlib.sha256(json.dumps(files).encode()).hexdigest()
 
 
 def _users_keys(doc: "Doc | None") -> tuple[object, ...]:

@@ -29,6 +29,7 @@ class InputRecord(NamedTuple):
     clock: time | None = None  # The time of day at which it was published.
     left_out: tuple[Any, ...] = ()  # Keys of its Doc's user data that are not to be written.
     near: object = None  # The value of the field that says where its news is from.
+    has_id: bool = True  # Unlike one that was named for its place in the input.
 
     @property
     def text(self) -> str:

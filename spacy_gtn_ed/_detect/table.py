@@ -1,10 +1,10 @@
 """`spacy_gtn_ed.table`: the rows of `gtn-ed detect`, from Python's own objects."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from os import PathLike, fspath
 from typing import Any
 
@@ -62,7 +62,12 @@ def table(
 
 @contextmanager
 def results_of(
-    data: Any, model: Model, wanted: Wanted, fields: Fields, date_order: str | None
+    data: Any,
+    model: Model,
+    wanted: Wanted,
+    fields: Fields,
+    date_order: str | None,
+    is_known: Callable[[InputRecord], bool] = lambda record: False,
 ) -> Iterator[tuple[Iterable[Result], Sequence[str]]]:
     """Give the results, which are made as they are read, and the roles of their arguments."""
     if wanted.min_score is not None and not 0 <= wanted.min_score <= 1:
@@ -74,6 +79,7 @@ def results_of(
     if fields.date:
         order = DateOrder(date_order) if date_order else None
         records = with_dates(records, stored_as(fields.date, fields.text), order=order)
+    records = filterfalse(is_known, records)
     if not (first := list(islice(records, 1))):
         yield [], NEWS_ROLES
         return

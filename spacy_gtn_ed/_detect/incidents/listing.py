@@ -8,6 +8,7 @@ from ..._pipe.choosing import matches
 from ..records import Wanted
 from ..who import is_among
 from .reports import ArticleReport, Listed, separately
+from .store import Store
 
 
 class Listing:
@@ -17,8 +18,9 @@ class Listing:
         self._wanted, self._separate, self._aggregates = wanted, separate, aggregates
         self.count = self.left_out = 0
 
-    def rows(self, reports: Iterable[ArticleReport]) -> Iterator[Listed]:
-        for listed in (row for report in reports for row in separately(report)):
+    def rows(self, reports: Iterable[ArticleReport], store: Store) -> Iterator[Listed]:
+        apart = (row for report in reports for row in separately(report))
+        for listed in apart if self._separate else store.joined(reports):
             if self._keeps(listed.incident):
                 self.count += 1
                 yield listed

@@ -8,9 +8,11 @@ from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from ..._incidents import Incident, incident_from_json
+from ..._io.bad_records import printable
 from ..reading.fields import Fields, stored_as
 from ..records import InputRecord, Result
 from ..writing.rows import Table, flat
+from .wording import phrases_of, telling_words
 
 _LINK = re.compile(r"https?://\S+", re.I)
 
@@ -23,7 +25,13 @@ class ArticleReport(NamedTuple):
     digest: str  # Of its text.
     kept: dict[str, Any]  # Its fields, by their names in `--keep`.
     incidents: tuple[Incident, ...] = ()  # Unfiltered, with no mentions. Evidence names the id.
-    sketch: tuple[int, ...] = ()  # Of its wording, for joining.
+    name: str | None = None  # What a later version would share: its own id, or else its URL.
+    words: dict[str, float] = {}  # noqa: RUF012  (It is never changed.) See wording.py for both.
+    phrases: tuple[int, ...] = ()
+
+    @property
+    def version(self) -> str:
+        return digest_of(self.name, self.digest, self.published)
 
     @property
     def url(self) -> str | None:
@@ -36,7 +44,7 @@ class ArticleReport(NamedTuple):
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "ArticleReport":
         incidents = tuple(map(incident_from_json, saved["incidents"]))
-        return cls(**saved)._replace(incidents=incidents, sketch=tuple(saved["sketch"]))
+        return cls(**saved)._replace(incidents=incidents, phrases=tuple(saved["phrases"]))
 
 
 class Listed(NamedTuple):
@@ -46,6 +54,7 @@ class Listed(NamedTuple):
     incident: Incident  # Its cells. Each piece of evidence names its article.
     reports: tuple[ArticleReport, ...]  # Those that tell of it. The first gives the kept fields.
     main_in: tuple[str, ...]  # The ids of those whose main story it is.
+    sources: int = 1  # Those that are no reprint of another.
 
     @property
     def reported(self) -> str | None:
@@ -67,8 +76,9 @@ def unread(record: InputRecord, fields: Fields) -> ArticleReport:
     """What is known of an article before a model reads it."""
     published = record.published and f"{record.published} {record.clock or ''}".strip()
     kept = {name: flat(record.fields.get(stored_as(name, fields.text))) for name in fields.keep}
-    id = str(flat(record.fields["id"]))
-    return ArticleReport(id, published or None, digest_of(record.text), kept)
+    id = printable(str(flat(record.fields["id"])))
+    report = ArticleReport(id, published or None, digest_of(record.text), kept)
+    return report._replace(name=id if record.has_id else report.url)
 
 
 def report_of(result: Result, fields: Fields) -> ArticleReport:
@@ -76,7 +86,8 @@ def report_of(result: Result, fields: Fields) -> ArticleReport:
     for incident in result.incidents:
         evidence = {cell: replace(e, record=report.id) for cell, e in incident.evidence.items()}
         incidents.append(replace(incident, mentions=(), evidence=evidence))
-    return report._replace(incidents=tuple(incidents))
+    words, phrases = telling_words(result.visible), phrases_of(result.visible)
+    return report._replace(incidents=tuple(incidents), words=words, phrases=phrases)
 
 
 def digest_of(*values: object) -> str:

@@ -13,10 +13,10 @@ _SHOWN_BY = {"status": "label", "region": "place", "country": "place"}  # They s
 
 
 class IncidentTable:
-    def __init__(self, keep: Sequence[str] = ()) -> None:
+    def __init__(self, keep: Sequence[str] = (), *, separate: bool = False) -> None:
         self.own_columns = ["incident", "label", "status", "score", "date", "reported", "place"]
         self.own_columns += [*_LOCATION, *PARTIES, "killed", "injured", "quote"]
-        self.own_columns += ["records", "main_in"]
+        self.own_columns += ["records", "main_in", *([] if separate else ["sources"])]
         taken = {*self.own_columns, "evidence"}
         self.kept = {name: free_name(name, "input_", taken) for name in keep}
         self.columns = [*self.own_columns, *self.kept.values()]
@@ -39,6 +39,7 @@ class IncidentTable:
             "quote": incident.quote,
             "records": [report.id for report in listed.reports],
             "main_in": list(listed.main_in),
+            **({"sources": listed.sources} if "sources" in self.own_columns else {}),
             **{column: listed.reports[0].kept.get(name) for name, column in self.kept.items()},
         }
 

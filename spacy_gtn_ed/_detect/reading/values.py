@@ -74,7 +74,9 @@ def as_record(value: Any, name: Any, where: str, fields: Fields) -> InputRecord:
     if isinstance(value, InputRecord):
         saved = {"id": name} | value.fields
         saved |= _picked(saved, fields.others)
-        return _titled(value._replace(fields=saved, where=where), fields)
+        return _titled(
+            value._replace(fields=saved, where=where, has_id="id" in value.fields), fields
+        )
     if not isinstance(value, dict):
         raise BadRecord(f"a record should be a JSON object, but is {reprlib.repr(value)}")
     if fields.text not in value:
@@ -88,11 +90,11 @@ def as_record(value: Any, name: Any, where: str, fields: Fields) -> InputRecord:
     names = {"text": spare} | {fields.text: "text"}
     own: dict[Any, Any] = {"id": None}
     own |= {names.get(key, key): item for key, item in value.items()}
-    if own["id"] in (None, ""):
+    if not (has_id := own["id"] not in (None, "")):
         own["id"] = name
     is_title_alone = own["text"] is None and value.get(fields.title)
     own["text"] = "" if is_title_alone else _text(own["text"], fields.text)
-    record = _titled(InputRecord(own, where), fields)
+    record = _titled(InputRecord(own, where, has_id=has_id), fields)
     check_text(record.text)
     return record
 

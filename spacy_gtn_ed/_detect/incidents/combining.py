@@ -1,0 +1,117 @@
+"""From several articles' accounts of one incident to its row."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ..._incidents import Incident
+from .likeness import HARM, names_in
+from .reports import ArticleReport, Listed
+
+_EXACTNESS: dict[str, Callable[[Any], Any]] = {
+    "label": lambda incident: incident.label not in HARM,
+    "date": lambda incident: len(incident.date),
+    "place": lambda incident: _precision(incident),
+    "agent": lambda incident: bool(names_in(incident.agent)),
+    "suspect": lambda incident: bool(names_in(incident.suspect)),
+    "patient": lambda incident: bool(names_in(incident.patient)),
+}
+
+
+class _Account(NamedTuple):
+    article: ArticleReport
+    incident: Incident
+    source: int  # Reprints share it.
+
+
+def combine(id: str, told: list[tuple[ArticleReport, Incident]]) -> Listed:
+    accounts = _accounts(told)
+    givers = {cell: _most_exact(accounts, cell) for cell in _EXACTNESS}
+    givers |= {cell: _latest(accounts, cell) for cell in ("killed", "injured")}
+    _settle(givers)
+    cells: dict[str, Any] = {"evidence": {}}
+    for cell, giver in givers.items():
+        if giver:
+            cells[cell] = getattr(giver.incident, cell)
+            if found := giver.incident.evidence.get(cell):
+                cells["evidence"][cell] = replace(found, record=giver.article.id)
+    first, placed = (givers["label"] or accounts[0]).incident, givers["place"]
+    incident = Incident(
+        **cells,
+        status=first.status,
+        score=max(account.incident.score for account in accounts),
+        quote=first.quote,
+        location=placed.incident.location if placed else None,
+        is_main=any(account.incident.is_main for account in accounts),
+        is_aggregate=first.is_aggregate,
+    )
+    main_in = tuple(a.article.id for a in accounts if a.incident.is_main)
+    sources = len({account.source for account in accounts})
+    return Listed(id, incident, tuple(a.article for a in accounts), main_in, sources)
+
+
+def _accounts(told: list[tuple[ArticleReport, Incident]]) -> list[_Account]:
+    """The earliest first. Articles that share an id are numbered, so that evidence names one."""
+    accounts: list[_Account] = []
+    sources: dict[int, int] = {}  # By a phrase that it used.
+    ids: Counter[str] = Counter()
+    for article, incident in sorted(told, key=lambda t: (t[0].published or "z", t[0].digest)):
+        shared = Counter(sources[phrase] for phrase in article.phrases if phrase in sources)
+        is_copy = 2 * max(shared.values(), default=0) > len(article.phrases)
+        source = shared.most_common(1)[0][0] if is_copy else len(accounts)
+        for phrase in article.phrases:
+            sources.setdefault(phrase, source)
+        ids[article.id] += 1
+        if ids[article.id] > 1:
+            article = article._replace(id=f"{article.id}#{ids[article.id]}")
+        accounts.append(_Account(article, incident, source))
+    return accounts
+
+
+def _giving(accounts: list[_Account], cell: str) -> list[tuple[_Account, int]]:
+    """Each source's first account of each value of a cell, and how many sources agree with it."""
+    firsts: dict[tuple[Any, int], _Account] = {}
+    for account in accounts:
+        value = getattr(account.incident, cell)
+        if cell == "place":
+            value = (value, account.incident.location)
+        if value not in (None, (), (None, None)):
+            firsts.setdefault((value, account.source), account)
+    votes = Counter(value for value, _ in firsts)
+    return [(account, votes[value]) for (value, _), account in firsts.items()]
+
+
+def _most_exact(accounts: list[_Account], cell: str) -> _Account | None:
+    ranks = [
+        ((_EXACTNESS[cell](account.incident), votes, account.incident.is_main), account)
+        for account, votes in _giving(accounts, cell)
+    ]
+    return max(ranks, key=lambda ranked: ranked[0])[1] if ranks else None
+
+
+def _latest(accounts: list[_Account], cell: str) -> _Account | None:
+    """Tolls rise, so the higher is the later unless dates tell. Only a main story lowers one."""
+    given = [(a, getattr(a.incident, cell)) for a, _ in _giving(accounts, cell)]
+    latest, toll = None, -1
+    for account, number in sorted(given, key=lambda g: (g[0].article.published or "", g[1])):
+        if number > toll or account.incident.is_main:
+            latest, toll = account, number
+    return latest
+
+
+def _settle(givers: dict[str, _Account | None]) -> None:
+    """Nobody is both killed and injured, nor both an agent and a suspect."""
+    dead, hurt = givers["killed"], givers["injured"]
+    if dead and hurt and dead is not hurt and dead.incident.injured is None:
+        struck = (hurt.incident.killed or 0) + (hurt.incident.injured or 0)
+        givers["injured"] = None if dead.incident.killed == struck else hurt
+    agent, suspect = givers["agent"], givers["suspect"]
+    if agent and suspect and names_in(agent.incident.agent) & names_in(suspect.incident.suspect):
+        is_settled = (agent.article.published or "") > (suspect.article.published or "z")
+        givers["suspect" if is_settled else "agent"] = None
+
+
+def _precision(incident: Incident) -> tuple[bool, int]:
+    levels = [None, "country", "region", "town"]
+    return bool(incident.place), levels.index(incident.location and incident.location.precision)
