@@ -20,6 +20,6 @@ def test_the_design_page_gives_the_order_that_is_checked():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
     layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
     page = (ROOT / "docs" / "design.md").read_text("utf-8")
-    assert set(re.findall(r"^\| (\d) \| `(\w+)", page, re.M)) == {
+    assert set(re.findall(r"^\| (\d+) \| `(\w+)", page, re.M)) == {
         (str(level), name) for level, names in enumerate(layers, 1) for name in names.split(" | ")
     }

@@ -1,100 +1,115 @@
-"""Choose among namesakes. Each name's readings vote for those of the others that lie near them."""
+"""Choose among namesakes. Each name's readings support those of the others that lie near them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import lru_cache
+from math import cos, nan, radians, sin
+from zlib import crc32
+
+import numpy
 
 from .finding import LIKELY, SURE, Name, areas_in
 from .gazetteer import (
     CAPITAL,
     CODE,
+    COUNTRY,
     DISTRICT,
     ENGLISH_SPEAKING,
     REGION,
     TOWN,
     Entry,
     Gazetteer,
+    Readings,
     is_in,
 )
 
-# A reading starts with the weight of its people, times these.
+# A reading's weight is its people, times these, to a power.
+_OTHER_NAME, _DIVISION, _CAPITAL, _ENGLISH, _POWER = 0.03, 0.3, 20.0, 3.0, 0.45
 _FEWEST_PEOPLE = 500
-_OTHER_NAME, _DIVISION, _CAPITAL, _ENGLISH = 0.03, 0.3, 20.0, 3.0
-# Each vote in one of its zones then adds this many times that weight.
-_SAME_COUNTRY, _SAME_REGION, _SAME_SQUARE = 10.0, 100.0, 75.0
-_DATELINE_VOTES, _NEAR_VOTES, _MOST_VOTES = 2.0, 10.0, 2.0
+# Another name's reading adds this many times that weight. The last is halved at `_REACH` km.
+_SAME_COUNTRY, _SAME_REGION, _SAME_SPOT, _REACH = 10.0, 300.0, 1500.0, 40.0
+_DATELINE_VOICE, _NEAR_VOICE = 2.0, 10.0
 # In a local story, a name is likelier to be no place, or one that the gazetteer lacks.
-_LOCAL_DOUBT, _LOCAL_UNKNOWN = 3.0, 6000.0
-_ROUNDS, _ENOUGH = 3, 0.5
-
-Votes = defaultdict[Hashable, float]  # By zone.
-
-
-@lru_cache(10_000)
-def _zones(entry: Entry) -> dict[Hashable, float]:
-    """Its country, its region, and its square of two degrees in each of four shifted grids."""
-    zones: dict[Hashable, float] = {entry.country: _SAME_COUNTRY} if entry.code else {}
-    if "." in entry.code:
-        zones[entry.code] = _SAME_REGION
-    for a, b in ((0, 0), (0, 1), (1, 0), (1, 1)) if entry.kind in (TOWN, DISTRICT) else ():
-        zones[a, b, (entry.latitude + a) // 2, (entry.longitude + b) // 2] = _SAME_SQUARE
-    return zones
+_LOCAL_DOUBT, _LOCAL_UNKNOWN = 30.0, 500.0
+_ROUNDS, _ENOUGH = 3, 0.35
+_TOGETHER, _MOST_READINGS = 50, 40  # Names that are weighed at once, and readings of each.
 
 
+@dataclass(eq=False)
 class _Choice:
     """All the uses of one name in an article."""
 
-    def __init__(self, name: Name, areas: list[Entry], gazetteer: Gazetteer) -> None:
-        self.doubt, self.voice, self._gazetteer = name.doubt, 1.0, gazetteer
-        self._votes: Votes = defaultdict(float)
-        self._chances: dict[Entry, float] = {}
-        self._weights: dict[Entry, float] = {}
-        towns = {e.code for e, is_usual in name.readings if e.kind == TOWN and is_usual}
-        for entry, is_usual in name.readings:
-            weight = max(entry.population, _FEWEST_PEOPLE) * (1 if is_usual else _OTHER_NAME)
-            if entry.kind in (REGION, DISTRICT):  # "Aleppo" is the city before the province.
-                weight *= _DIVISION / 20 if entry.code in towns else _DIVISION
-            elif weight > 1e5 and entry == gazetteer.one(CAPITAL + entry.country):
-                weight *= _CAPITAL
-            if entry.country in ENGLISH_SPEAKING:
-                weight *= _ENGLISH
-            if any(is_in(entry, area) for area in areas):
-                weight *= 1e6
-            self._weights[entry] = weight
+    entries: list[Entry]
+    rows: numpy.ndarray  # Each entry's weight, country, region, whether it is a spot, and x, y, z.
+    doubt: float
+    voice: float = 1.0
+    best: Entry | None = None
 
-    def vote(self, votes: Votes, leading: list[str]) -> None:
-        """Weigh each reading by the other names' votes, and cast this one's anew."""
-        for zone, vote in self._votes.items():
-            votes[zone] -= vote
-        weights = {}
-        for entry, weight in self._weights.items():
-            zones = _zones(entry).items()
-            support = sum(worth * min(votes[z], _MOST_VOTES) for z, worth in zones if z in votes)
-            weights[entry] = weight * (1 + support)
-        local = min(max((votes[region] for region in leading), default=0), 1)
-        none = 10**self.doubt * (1 + _LOCAL_DOUBT * local) + _LOCAL_UNKNOWN * local
-        total = none + sum(weights.values())
-        self._chances = {entry: w / total for entry, w in weights.items() if w > total / 500}
-        self._votes.clear()
-        for entry, chance in self._chances.items():
-            for zone in _zones(entry):
-                self._votes[zone] += chance * self.voice
-                votes[zone] += chance * self.voice
 
-    def best(self) -> Entry | None:
-        """The likeliest reading if it is likely enough, or else its region if that is."""
-        if not (best := max(self._chances, key=self._chances.__getitem__, default=None)):
-            return None
-        close = (
-            chance
-            for e, chance in self._chances.items()
-            if abs(e.latitude - best.latitude) + abs(e.longitude - best.longitude) < 1
-            or is_in(best, e)
-        )
-        if sum(close) >= _ENOUGH:
-            return best
-        is_in_region = "." in best.code and self._votes[best.code] >= _ENOUGH * self.voice
-        return self._gazetteer.one(CODE + best.code) if is_in_region else None
+@lru_cache(10_000)
+def _weighed(
+    readings: Readings, areas: Readings, gazetteer: Gazetteer
+) -> tuple[list[Entry], numpy.ndarray]:
+    weights, towns = {}, {e.code for e, is_usual in readings if e.kind == TOWN and is_usual}
+    inside = [reading for reading in readings for a in areas_in(areas) if is_in(reading[0], a)]
+    for entry, is_usual in inside or readings:
+        weight = max(entry.population, _FEWEST_PEOPLE) * (1 if is_usual else _OTHER_NAME)
+        if entry.kind in (REGION, DISTRICT):  # "Aleppo" is the city before the province.
+            weight *= _DIVISION / 20 if entry.code in towns else _DIVISION
+        elif weight > 1e5 and entry == gazetteer.one(CAPITAL + entry.country):
+            weight *= _CAPITAL
+        weight *= (_ENGLISH if entry.country in ENGLISH_SPEAKING else 1) * (1e6 if inside else 1)
+        weights[entry] = weight**_POWER
+    entries = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_READINGS]
+    return entries, numpy.array([[weights[entry], *_position(entry)] for entry in entries])
+
+
+def _position(entry: Entry) -> list[float]:
+    """A missing country or region is NaN, which equals nothing."""
+    north, east = radians(entry.latitude), radians(entry.longitude)
+    zones = [crc32(code.encode()) for code in (entry.country, entry.code)]
+    point = cos(north) * cos(east), cos(north) * sin(east), sin(north)
+    is_spot = entry.kind in (TOWN, DISTRICT)
+    return [
+        zones[0] if entry.code else nan,
+        zones[1] if "." in entry.code else nan,
+        is_spot,
+        *point,
+    ]
+
+
+def _decide(choices: list[_Choice], gazetteer: Gazetteer) -> None:
+    """Belief propagation: what one name tells another leaves out what it heard from that one."""
+    sizes = [len(choice.entries) for choice in choices]
+    owner, starts = numpy.arange(len(sizes)).repeat(sizes), numpy.cumsum([0, *sizes[:-1]])
+    rows = numpy.concatenate([choice.rows for choice in choices])
+    weight, country, region, is_spot = rows.T[:4, :, None]
+    squared_km = 2 * 6371**2 * (1 - rows[:, 4:] @ rows[:, 4:].T)
+    same_region, is_other = region == region.T, owner[:, None] != owner
+    pull = _SAME_SPOT * is_spot * is_spot.T / (1 + squared_km / _REACH**2)
+    pull += _SAME_COUNTRY * (country == country.T) + _SAME_REGION * same_region
+    pull *= is_other * numpy.array([choice.voice for choice in choices])[owner]
+    none = doubt = 10 ** (_POWER * numpy.array([[choice.doubt] for choice in choices]))
+    support = numpy.zeros((len(owner), len(choices)))  # For each reading, from each name.
+    for _ in range(_ROUNDS):
+        beliefs = weight * (1 + support.sum(1, keepdims=True) - support)
+        beliefs /= (numpy.add.reduceat(beliefs, starts) + none)[owner]
+        support = numpy.add.reduceat(pull * beliefs.T[owner], starts, axis=1)
+        # How far the other names agree on a region, from 0 to 1.
+        local = (same_region @ (beliefs * is_other[:, starts])).max(0).clip(max=1)[:, None]
+        none = doubt * (1 + _LOCAL_DOUBT * local) + _LOCAL_UNKNOWN * local
+    chances = weight[:, 0] * (1 + support.sum(1))
+    chances /= (numpy.add.reduceat(chances, starts) + none[:, 0])[owner]
+    # A town's chance takes in those of its namesakes next to it, and of its region's.
+    nearby = ((squared_km < 80**2) | (same_region & (is_spot.T == 0))) & ~is_other
+    for_spot, for_region = nearby @ chances, (same_region & ~is_other) @ chances
+    for choice, start, size in zip(choices, starts, sizes, strict=True):
+        best = start + chances[start : start + size].argmax()
+        if for_spot[best] >= _ENOUGH:
+            choice.best = choice.entries[best - start]
+        elif for_region[best] >= _ENOUGH:
+            choice.best = gazetteer.one(CODE + choice.entries[best - start].code)
 
 
 def choose(
@@ -102,36 +117,33 @@ def choose(
 ) -> tuple[list[tuple[Name, Entry | None]], Entry | None]:
     """Return the names that are places, each with its entry if known, and the article's setting."""
     own = _choices(names, gazetteer)
-    choices = dict.fromkeys(own)
-    votes: Votes = defaultdict(float, {z: _NEAR_VOTES for area in near for z in _zones(area)})
-    for _ in range(_ROUNDS):
-        regions = (zone for zone in votes if isinstance(zone, str) and "." in zone)
-        leading = sorted(regions, key=votes.__getitem__)[-2:]
-        for choice in choices:
-            choice.vote(votes, leading)
-    best = {choice: choice.best() for choice in choices}
-    chosen = [
-        (name, best[choice])
-        for name, choice in zip(names, own, strict=True)
-        if name.is_place and (best[choice] or name.doubt < LIKELY)
-    ]
-    return chosen, _setting([*near[:1], *filter(None, map(best.get, own))], gazetteer)
+    choices = [choice for choice in dict.fromkeys(own) if choice.entries]
+    hints = [_Choice(*_weighed(((a, True),), (), gazetteer), -9, _NEAR_VOICE) for a in near]
+    for start in range(0, len(choices), _TOGETHER):
+        _decide(choices[start : start + _TOGETHER] + hints, gazetteer)
+    setting = _setting([*near[:1], *(choice.best for choice in own if choice.best)], gazetteer)
+    chosen, last = [], None
+    for name, choice in zip(names, own, strict=True):
+        last = _capital(name, last, setting, gazetteer) if name.capital_of else choice.best
+        if name.is_place and (last or name.doubt < LIKELY):
+            chosen.append((name, last))
+    return chosen, setting
 
 
 def _choices(names: list[Name], gazetteer: Gazetteer) -> list[_Choice]:
     """A bare "Paris" is the last "Paris, Texas" before it, or else the first after it."""
-    keys = [(n.readings, n.area.readings if n.area and n.doubt == SURE else None) for n in names]
+    keys = [(n.readings, n.area.readings if n.area and n.doubt == SURE else ()) for n in names]
     latest = {readings: area for readings, area in reversed(keys) if area}
     choices: dict[Hashable, _Choice] = {}
     own = []
     for name, (readings, area) in zip(names, keys, strict=True):
-        latest[readings] = area or latest.get(readings, ())
-        if (key := (readings, latest[readings])) not in choices:
-            choices[key] = _Choice(name, areas_in(latest[readings]), gazetteer)
-        own.append(choice := choices[key])
+        latest[readings] = area = area or latest.get(readings, ())
+        if (readings, area) not in choices:
+            choices[readings, area] = _Choice(*_weighed(readings, area, gazetteer), name.doubt)
+        own.append(choice := choices[readings, area])
         choice.doubt = min(choice.doubt, name.doubt)
         if name.is_dateline:
-            choice.voice = _DATELINE_VOTES
+            choice.voice = _DATELINE_VOICE
     return own
 
 
@@ -141,3 +153,14 @@ def _setting(entries: list[Entry], gazetteer: Gazetteer) -> Entry | None:
             if 2 * count > len(entries):
                 return gazetteer.one(CODE + code)
     return None
+
+
+def _capital(
+    name: Name, last: Entry | None, setting: Entry | None, gazetteer: Gazetteer
+) -> Entry | None:
+    """In news from a US state, a bare "the capital" is as often the state's."""
+    if name.capital_of == "last":
+        return gazetteer.one(CAPITAL + last.code) if last and last.kind == COUNTRY else None
+    if not setting or (name.capital_of == "the" and setting.code.startswith("US.")):
+        return None
+    return gazetteer.one(CAPITAL + setting.country)

@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import takewhile
 from types import SimpleNamespace
 
 from spacy.tokens import Doc
@@ -28,7 +28,8 @@ from .gazetteer import (
 
 _LISTS = tomllib.loads((FOLDER / "cues.toml").read_text("utf-8"))
 CUES = SimpleNamespace(**{name: frozenset(words.split()) for name, words in _LISTS.items()})
-_KINDS = CUES.towns | CUES.regions | CUES.divisions | CUES.lands
+_LANDS = CUES.towns | CUES.regions | CUES.divisions | CUES.lands
+_KINDS = _LANDS | CUES.quarters
 _INSIDE = CUES.inside | CUES.directions
 _BEFORE = _INSIDE | CUES.prepositions | CUES.calendar | {"the", "a", "an"}
 _AFTER = _KINDS | CUES.locals
@@ -49,6 +50,7 @@ class Name:
     area: "Name | None" = None  # The "Texas" of "Paris, Texas".
     is_place: bool = True  # "French" and "the Houston Chronicle" only hint at the setting.
     is_dateline: bool = False
+    capital_of: str = ""  # For the word "capital": the "last" name, the "nation", or just "the".
 
 
 class Finder:
@@ -74,12 +76,25 @@ class Finder:
                 if last and self._is_after(last, i) and areas_in(name.readings):
                     last.area = name
                 names.append(name)
-        people = {self._lower[name.end - 1] for name in names if self._is_surname(name)}
-        for previous, name in pairwise([None, *names]):
-            assert name
-            name.is_dateline = self._is_dateline(name)
-            name.doubt = self._doubt(name, previous, people)
+            elif self._lower[i] == "capital" and (owner := self._capital_of(i, last)):
+                names.append(Name(i, i + 1, (), capital_of=owner))
+        others = {self._lower[name.end - 1] for name in names if self._is_person_or_team(name)}
+        for previous, name in zip([None, *names], names, strict=False):
+            if not name.capital_of:
+                name.is_dateline = self._is_dateline(name)
+                name.doubt = self._doubt(name, previous, others)
         return [name for name in names if name.doubt < NEVER]
+
+    def _capital_of(self, i: int, last: Name | None) -> str:
+        """Nothing, if it may be money, or if a name follows to say more."""
+        before, rest = self._lower[i - 1], [w for w in self._words[i + 1 : i + 4] if w != "city"]
+        if rest[0] in CUES.money or rest[0] == "of" or "".join(rest).lstrip(",")[:1].isupper():
+            return ""
+        if last and last.end == i - (before == "'s"):
+            return "last"
+        if before == "'s" and self._lower[i - 2] in ("nation", "country"):
+            return "nation"
+        return "the" if before == "the" and self._lower[i - 2] in _BEFORE else ""
 
     def _is_after(self, name: Name, i: int) -> bool:
         """As "Texas" is in "Paris, Texas", and in "in Paris Texas"."""
@@ -101,7 +116,7 @@ class Finder:
             if words[end - 1] in CUES.joiners or len(text) < 3 or text.lower() in CUES.directions:
                 continue
             if found := find(DEMONYM + key_of(text)):  # "The Syrian border town" is in Syria.
-                is_land = words[end].islower() and not _KINDS.isdisjoint(lower[end : end + 2])
+                is_land = words[end].islower() and not _LANDS.isdisjoint(lower[end : end + 2])
                 return Name(start, end, found, LIKELY, is_place=is_land)
             if found := find(key_of(text)):
                 if lower[start] in CUES.directions and not areas_in(found):  # "North Richmond"
@@ -133,16 +148,24 @@ class Finder:
         is_explained = i in self._starts or i in self._parts or self._words[i - 1] in ('"', ":")
         return word[:1].isupper() and word != "I" and not (is_explained and is_common(word))
 
+    def _is_named_on(self, i: int) -> bool:
+        return i not in self._starts and self._is_named(i) and self._lower[i] not in CUES.calendar
+
     def _goes_on(self, start: int) -> bool:
         """Whether the word before belongs to the same name, as in "Whitney Houston"."""
         before = self._lower[start - 1]
+        if before == "." and self._lower[start - 2] + "." in CUES.titles:  # "Sgt." is two tokens.
+            return True
         if start in self._starts or before in _BEFORE:
             return False
         return self._is_named(start - 1) or before in CUES.titles
 
-    def _is_surname(self, name: Name) -> bool:
-        if not self._goes_on(name.start):
-            return False
+    def _is_person_or_team(self, name: Name) -> bool:
+        """Its other uses are then no place either, unless their own words say so."""
+        if not CUES.sport.isdisjoint((self._lower[name.start - 1], self._lower[name.end])):
+            return True
+        if not self._goes_on(name.start):  # It may be a first name.
+            return self._entities[name.start : name.end + 1] == ["PERSON"] * 2
         if self._entities[name.start] == "PERSON" or self._lower[name.start - 1] in CUES.titles:
             return True
         return not (is_common(self._words[name.start - 1]) or self._is_named(name.end))
@@ -152,14 +175,10 @@ class Finder:
         start, end = name.start, name.area.end if name.area else name.end
         if self._parts.get(start) == DATELINE:
             return self._parts.get(start - 1) != DATELINE or self._lower[start - 1] in (",", "/")
-        is_loud = self._words[start].isupper() and name.doubt == BARE
-        return (
-            is_loud
-            and self._words[end] in ("--", "-", "—", "–", "(")
-            and len(self._words[start]) > 3
-        )
+        word = self._words[start]
+        return word.isupper() and len(word) > 4 and self._words[end] in ("--", "-", "—", "–", "(")
 
-    def _doubt(self, name: Name, previous: Name | None, people: set[str]) -> float:
+    def _doubt(self, name: Name, previous: Name | None, others: set[str]) -> float:
         lower, start, end = self._lower, name.start, name.end
         first, before, after = self._words[start], lower[start - 1], lower[end]
         if name.is_dateline or (previous and previous.area is name and previous.doubt == SURE):
@@ -174,12 +193,13 @@ class Finder:
             return NEVER
         is_inside = before in _INSIDE or (before == "of" and lower[start - 2] in _KINDS | _INSIDE)
         is_local = after in _AFTER or (end > start + 1 and lower[end - 1] in _KINDS)
-        if not is_inside and (after in CUES.sport or before in CUES.sport):
+        if not (is_inside or is_local) and lower[end - 1] in others:
             return NEVER
-        if not (is_inside or is_local) and lower[end - 1] in people:
+        if not (is_inside and before != "the") and "_".join(lower[start:end]) in CUES.brands:
             return NEVER
-        goes_on = end not in self._starts and self._is_named(end) and after not in CUES.calendar
-        if after in CUES.abroad or (goes_on and not (is_local or after in CUES.institutions)):
+        rest = [*takewhile(self._is_named_on, range(end, min(end + 4, len(self._offsets))))]
+        is_site = any(lower[i] in CUES.institutions or lower[i] in _AFTER for i in (end, *rest))
+        if after in CUES.abroad or (rest and not is_site):
             name.is_place, doubt = False, BARE + 1
         elif is_inside or is_local:
             doubt = LIKELY
@@ -187,20 +207,21 @@ class Finder:
             self._entities[start] == "PERSON" and before not in ("of", "from")
         ) or after in CUES.speech:
             doubt = UNLIKELY
-        elif before in CUES.prepositions or after in CUES.institutions:
+        elif before in CUES.prepositions or is_site:
             doubt = min(name.doubt, POSSIBLE)
         elif previous and start - previous.end < 3 and before in (",", "and", "or"):
             doubt = min(name.doubt, previous.doubt + 0.5)
         else:
-            doubt = name.doubt
+            doubt = (
+                UNLIKELY if self._entities[start] == "ORG" and name.doubt == BARE else name.doubt
+            )
         doubt += _BY_ENTITY.get(self._entities[start], 0)
         if name.doubt == LIKELY:  # An abbreviation or a demonym is no ordinary word.
             return doubt
         if all(map(is_common, lower[start:end])):
             doubt += 1 if end > start + 1 else 1.5 if is_inside else 3
-        return (
-            doubt + 2 if first.isupper() and len(first) < 5 and start not in self._parts else doubt
-        )
+        is_acronym = first.isupper() and len(first) < 5 and start not in self._parts
+        return doubt + 2 if is_acronym else doubt
 
 
 def areas_in(readings: Readings) -> list[Entry]:
