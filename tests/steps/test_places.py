@@ -66,7 +66,9 @@ def where(rows):
 
 
 def test_the_loaded_pipeline_places_names_after_its_doc_is_gone():
-    town, state = (s._.place for s in spacy_gtn_ed.load()("Two died in Paris, Texas.").spans["places"])
+    town, state = (
+        s._.place for s in spacy_gtn_ed.load()("Two died in Paris, Texas.").spans["places"]
+    )
     assert town == ("Paris", "Texas", "US", 33.661, -95.556, "town", 4717560)
     assert (state.name, state.precision) == ("Texas", "region")
 
@@ -77,8 +79,16 @@ def test_the_loaded_pipeline_places_names_after_its_doc_is_gone():
         ("A fire broke out in Paris.", "Paris", "Paris/Île-de-France/FR"),
         ("A fire broke out in Paris, Tenn., on Monday.", "Paris", "Paris/Tennessee/US"),
         ("He was shot in Portland, ME last week.", "Portland", "Portland/Maine/US"),
-        ("Floods hit roads in Portland and near Bangor and Lewiston.", "Portland", "Portland/Maine/US"),
-        ("DAYTON, Ohio (AP) - A man was shot in Springfield.", "Springfield", "Springfield/Ohio/US"),
+        (
+            "Floods hit roads in Portland and near Bangor and Lewiston.",
+            "Portland",
+            "Portland/Maine/US",
+        ),
+        (
+            "DAYTON, Ohio (AP) - A man was shot in Springfield.",
+            "Springfield",
+            "Springfield/Ohio/US",
+        ),
         ("HOUSTON (KTRK) - A man was shot in Pasadena.", "Pasadena", "Pasadena/Texas/US"),
         ("HOUSTON (KTRK) - A man was shot today.", "HOUSTON", "Houston/Texas/US"),
         ("Lebanese troops fought in Tripoli.", "Tripoli", "Tripoli/Liban-Nord/LB"),
@@ -203,7 +213,9 @@ def test_a_run_looks_for_no_place_that_no_row_needs(nlp, monkeypatch):
     assert "country" not in row
 
 
-@pytest.mark.parametrize("text", ["", "capital", "In", "in Paris,", "the capital city", "A\ud800 B"])
+@pytest.mark.parametrize(
+    "text", ["", "capital", "In", "in Paris,", "the capital city", "A\ud800 B"]
+)
 def test_odd_texts_are_no_error(nlp, text):
     assert spacy_gtn_ed.table([f"Two died in it. {text}"], nlp)[0]["country"] is None
 

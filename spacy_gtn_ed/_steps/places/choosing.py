@@ -1,7 +1,6 @@
 """Choose among namesakes. Each name's readings support those of the others that lie near them."""
 
 from collections import Counter
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from math import cos, nan, radians, sin
@@ -9,8 +8,9 @@ from zlib import crc32
 
 import numpy
 
-from .finding import LIKELY, SURE, Name, areas_in
+from .finding import LIKELY, NEVER, SURE, Name
 from .gazetteer import (
+    AREA,
     CAPITAL,
     CODE,
     COUNTRY,
@@ -21,18 +21,19 @@ from .gazetteer import (
     Entry,
     Gazetteer,
     Readings,
-    is_in,
 )
 
-# A reading's weight is its people, times these, to a power.
-_OTHER_NAME, _DIVISION, _CAPITAL, _ENGLISH, _POWER = 0.03, 0.3, 20.0, 3.0, 0.45
+# A reading's weight is its people to a power, times these.
+_POWER, _OTHER_NAME, _BESIDE_TOWN, _ENGLISH = 0.45, 0.15, 0.15, 1.6
+_WELL_KNOWN, _CAPITAL, _CITY = 10.0, 4.0, 1.5
+_DOUBT_POWER = 0.6
 _FEWEST_PEOPLE = 500
 # Another name's reading adds this many times that weight. The last is halved at `_REACH` km.
-_SAME_COUNTRY, _SAME_REGION, _SAME_SPOT, _REACH = 10.0, 300.0, 1500.0, 40.0
+_SAME_COUNTRY, _SAME_REGION, _SAME_SPOT, _REACH = 6.0, 600.0, 3000.0, 40.0
 _DATELINE_VOICE, _NEAR_VOICE = 2.0, 10.0
 # In a local story, a name is likelier to be no place, or one that the gazetteer lacks.
-_LOCAL_DOUBT, _LOCAL_UNKNOWN = 30.0, 500.0
-_ROUNDS, _ENOUGH = 3, 0.35
+_LOCAL_DOUBT, _LOCAL_UNKNOWN = 20.0, 500.0
+_ROUNDS, _ENOUGH = 3, 0.3
 _TOGETHER, _MOST_READINGS = 50, 40  # Names that are weighed at once, and readings of each.
 
 
@@ -48,19 +49,20 @@ class _Choice:
 
 
 @lru_cache(10_000)
-def _weighed(
-    readings: Readings, areas: Readings, gazetteer: Gazetteer
-) -> tuple[list[Entry], numpy.ndarray]:
+def _weighed(readings: Readings, gazetteer: Gazetteer) -> tuple[list[Entry], numpy.ndarray]:
     weights, towns = {}, {e.code for e, is_usual in readings if e.kind == TOWN and is_usual}
-    inside = [reading for reading in readings for a in areas_in(areas) if is_in(reading[0], a)]
-    for entry, is_usual in inside or readings:
-        weight = max(entry.population, _FEWEST_PEOPLE) * (1 if is_usual else _OTHER_NAME)
-        if entry.kind in (REGION, DISTRICT):  # "Aleppo" is the city before the province.
-            weight *= _DIVISION / 20 if entry.code in towns else _DIVISION
-        elif weight > 1e5 and entry == gazetteer.one(CAPITAL + entry.country):
+    capitals = [e for e, _ in readings if e.code in towns and e == gazetteer.one(CAPITAL + e.country)]
+    for entry, is_usual in readings:
+        weight = max(entry.population, _FEWEST_PEOPLE) ** _POWER * (1 if is_usual else _OTHER_NAME)
+        if entry.kind in (REGION, DISTRICT) and (entry.code in towns or capitals):
+            weight *= _BESIDE_TOWN  # "Aleppo" is the city before the province.
+        elif entry.kind == COUNTRY or (entry.kind in (REGION, AREA) and entry.population > 5e5):
+            weight *= _WELL_KNOWN
+        elif entry in capitals:
             weight *= _CAPITAL
-        weight *= (_ENGLISH if entry.country in ENGLISH_SPEAKING else 1) * (1e6 if inside else 1)
-        weights[entry] = weight**_POWER
+        if entry.kind == TOWN and entry.population > 5e5:
+            weight *= _CITY
+        weights[entry] = weight * (_ENGLISH if entry.country in ENGLISH_SPEAKING else 1)
     entries = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_READINGS]
     return entries, numpy.array([[weights[entry], *_position(entry)] for entry in entries])
 
@@ -90,7 +92,7 @@ def _decide(choices: list[_Choice], gazetteer: Gazetteer) -> None:
     pull = _SAME_SPOT * is_spot * is_spot.T / (1 + squared_km / _REACH**2)
     pull += _SAME_COUNTRY * (country == country.T) + _SAME_REGION * same_region
     pull *= is_other * numpy.array([choice.voice for choice in choices])[owner]
-    none = doubt = 10 ** (_POWER * numpy.array([[choice.doubt] for choice in choices]))
+    none = doubt = 10 ** (_DOUBT_POWER * numpy.array([[choice.doubt] for choice in choices]))
     support = numpy.zeros((len(owner), len(choices)))  # For each reading, from each name.
     for _ in range(_ROUNDS):
         beliefs = weight * (1 + support.sum(1, keepdims=True) - support)
@@ -98,7 +100,7 @@ def _decide(choices: list[_Choice], gazetteer: Gazetteer) -> None:
         support = numpy.add.reduceat(pull * beliefs.T[owner], starts, axis=1)
         # How far the other names agree on a region, from 0 to 1.
         local = (same_region @ (beliefs * is_other[:, starts])).max(0).clip(max=1)[:, None]
-        none = doubt * (1 + _LOCAL_DOUBT * local) + _LOCAL_UNKNOWN * local
+        none = doubt * (1 + _LOCAL_DOUBT * local) + _LOCAL_UNKNOWN * local * (doubt > 1)
     chances = weight[:, 0] * (1 + support.sum(1))
     chances /= (numpy.add.reduceat(chances, starts) + none[:, 0])[owner]
     # A town's chance takes in those of its namesakes next to it, and of its region's.
@@ -118,7 +120,7 @@ def choose(
     """Return the names that are places, each with its entry if known, and the article's setting."""
     own = _choices(names, gazetteer)
     choices = [choice for choice in dict.fromkeys(own) if choice.entries]
-    hints = [_Choice(*_weighed(((a, True),), (), gazetteer), -9, _NEAR_VOICE) for a in near]
+    hints = [_Choice(*_weighed(((a, True),), gazetteer), -NEVER, _NEAR_VOICE) for a in near]
     for start in range(0, len(choices), _TOGETHER):
         _decide(choices[start : start + _TOGETHER] + hints, gazetteer)
     setting = _setting([*near[:1], *(choice.best for choice in own if choice.best)], gazetteer)
@@ -132,16 +134,18 @@ def choose(
 
 def _choices(names: list[Name], gazetteer: Gazetteer) -> list[_Choice]:
     """A bare "Paris" is the last "Paris, Texas" before it, or else the first after it."""
-    keys = [(n.readings, n.area.readings if n.area and n.doubt == SURE else ()) for n in names]
-    latest = {readings: area for readings, area in reversed(keys) if area}
-    choices: dict[Hashable, _Choice] = {}
+    latest = {name.key: name.readings for name in reversed(names) if name.is_narrowed}
+    choices: dict[Readings, _Choice] = {}
     own = []
-    for name, (readings, area) in zip(names, keys, strict=True):
-        latest[readings] = area = area or latest.get(readings, ())
-        if (readings, area) not in choices:
-            choices[readings, area] = _Choice(*_weighed(readings, area, gazetteer), name.doubt)
-        own.append(choice := choices[readings, area])
-        choice.doubt = min(choice.doubt, name.doubt)
+    for name in names:
+        if name.is_narrowed:
+            latest[name.key] = name.readings
+        if (readings := latest.get(name.key, name.readings)) not in choices:
+            choices[readings] = _Choice(*_weighed(readings, gazetteer), name.doubt)
+        own.append(choice := choices[readings])
+        choice.doubt = min(
+            choice.doubt, -NEVER if name.is_narrowed and name.doubt == SURE else name.doubt
+        )
         if name.is_dateline:
             choice.voice = _DATELINE_VOICE
     return own

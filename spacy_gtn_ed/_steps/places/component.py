@@ -120,8 +120,14 @@ def _places(event: EventMention) -> list[Mention]:
 
 
 def _location(doc: Doc, event: EventMention) -> Place | None:
-    named = (found for argument in _places(event) for found in _named_in(span_of(doc, argument)))
-    return _most_exact(_widened(span, place) for span, place in named)
+    found = []
+    for words in (span_of(doc, argument) for argument in _places(event)):
+        found += [_widened(span, place) for span, place in _named_in(words)]
+        if words[-1].is_title and doc[words.end : words.end + 1].text == ",":
+            found.append(
+                place_of(doc[words.end : words.end + 2])
+            )  # The "Ohio" of "Elm Park, Ohio".
+    return _most_exact(found)
 
 
 def _widened(span: Span, place: Place) -> Place | None:

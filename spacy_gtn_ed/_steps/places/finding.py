@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from ..._events import PARTS
 from ..._io.text.parts import BYLINE, DATELINE
-from ..._io.text.words import is_common
+from ..._io.text.words import OPEN_WORDS, is_common
 from ..cleaning import text_of
 from .gazetteer import (
     AFTER_COMMA,
@@ -32,6 +32,7 @@ _LANDS = CUES.towns | CUES.regions | CUES.divisions | CUES.lands
 _KINDS = _LANDS | CUES.quarters
 _INSIDE = CUES.inside | CUES.directions
 _BEFORE = _INSIDE | CUES.prepositions | CUES.calendar | {"the", "a", "an"}
+_OF = _KINDS | _INSIDE
 _AFTER = _KINDS | CUES.locals
 _WITHIN = _KINDS | CUES.joiners
 _LONGEST = 7  # Tokens in a name.
@@ -49,6 +50,8 @@ class Name:
     doubt: float = BARE
     area: "Name | None" = None  # The "Texas" of "Paris, Texas".
     is_place: bool = True  # "French" and "the Houston Chronicle" only hint at the setting.
+    key: int = 0  # Shared by the uses of one name, even if an area narrows their readings.
+    is_narrowed: bool = False
     is_dateline: bool = False
     capital_of: str = ""  # For the word "capital": the "last" name, the "nation", or just "the".
 
@@ -58,23 +61,26 @@ class Finder:
 
     def __init__(self, doc: Doc, gazetteer: Gazetteer) -> None:
         self._gazetteer, self._text, strings = gazetteer, text_of(doc), doc.vocab.strings
-        rows = doc.to_array(["IDX", "LENGTH", "SENT_START", "ENT_TYPE"]).tolist()
-        self._offsets = [(row[0], row[0] + row[1]) for row in rows]
-        self._words = [self._text[start:end] for start, end in self._offsets] + [""] * 4
-        self._lower = [word.lower() for word in self._words]
-        self._starts = {0, len(doc), *(i for i, row in enumerate(rows) if row[2] == 1)}
-        self._entities = [strings[row[3]] if row[3] else "" for row in rows] + [""]
+        index, length, opens, entities = doc.to_array(["IDX", "LENGTH", "SENT_START", "ENT_TYPE"]).T
+        self._offsets = [*zip(index.tolist(), (index + length).tolist(), strict=True)]
+        self._words = [self._text[start:end] for start, end in self._offsets] + [""] * 5
+        self._lower = [*map(str.lower, self._words)]
+        cased = enumerate(zip(self._words, self._lower, strict=True))
+        self._marked = [i for i, (word, lower) in cased if word != lower or word == "capital"]
+        self._starts = {0, len(doc), *(opens == 1).nonzero()[0].tolist()}
+        self._entities = [strings[n] if n else "" for n in entities.tolist()] + [""]
         self._parts = {i: p.label_ for p in doc.spans.get(PARTS, ()) for i in range(p.start, p.end)}
 
     def names(self) -> list[Name]:
         names: list[Name] = []
-        for i, word in enumerate(self._words):
+        for i in self._marked:
             last = names[-1] if names else None
             if (last and i < last.end) or self._parts.get(i) == BYLINE:
                 continue
-            if word[:1].isupper() and (name := self._longest(i, last)):
+            if self._words[i][0].isupper() and (name := self._longest(i, last)):
                 if last and self._is_after(last, i) and areas_in(name.readings):
                     last.area = name
+                name.key = hash(name.readings)
                 names.append(name)
             elif self._lower[i] == "capital" and (owner := self._capital_of(i, last)):
                 names.append(Name(i, i + 1, (), capital_of=owner))
@@ -106,16 +112,21 @@ class Finder:
         words, lower, find, stop = self._words, self._lower, self._gazetteer.find, start + 1
         if lower[start] in ("city", "town") and lower[stop] == "of":
             return None
+        if lower[start] in OPEN_WORDS and not words[stop][:1].isupper():
+            return None
         while stop - start < _LONGEST and (words[stop][:1].isupper() or lower[stop] in _WITHIN):
             stop += 1
+        is_after = last and start - last.end < 3 and self._is_after(last, start)
         for end in range(stop, start, -1):
-            text = self._text[self._offsets[start][0] : self._offsets[end - 1][1]]
-            is_after = last and self._is_after(last, start)
-            if found := find(EXACT + text) or (find(AFTER_COMMA + text) if is_after else ()):
-                return Name(start, end, found, LIKELY)
-            if words[end - 1] in CUES.joiners or len(text) < 3 or text.lower() in CUES.directions:
+            if words[end - 1] in CUES.joiners and words[end - 1] != ".":
                 continue
-            if found := find(DEMONYM + key_of(text)):  # "The Syrian border town" is in Syria.
+            text = self._text[self._offsets[start][0] : self._offsets[end - 1][1]]
+            is_short = len(text) < 7 and (len(text) < 4 or text.isupper() or text[-1] == ".")
+            if found := is_short and (find(EXACT + text) or (is_after and find(AFTER_COMMA + text))):
+                return Name(start, end, found, LIKELY)
+            if words[end - 1] == "." or len(text) < 3 or text.lower() in CUES.directions:
+                continue
+            if end - start < 3 and (found := find(DEMONYM + key_of(text))):  # "The Syrian border town" is in Syria.
                 is_land = words[end].islower() and not _LANDS.isdisjoint(lower[end : end + 2])
                 return Name(start, end, found, LIKELY, is_place=is_land)
             if found := find(key_of(text)):
@@ -162,13 +173,23 @@ class Finder:
 
     def _is_person_or_team(self, name: Name) -> bool:
         """Its other uses are then no place either, unless their own words say so."""
-        if not CUES.sport.isdisjoint((self._lower[name.start - 1], self._lower[name.end])):
+        start, end = name.start, name.end
+        before, (after, second, third) = self._lower[start - 1], self._lower[end : end + 3]
+        if before in CUES.sport or after in CUES.sport or before in CUES.done_to_people:
             return True
-        if not self._goes_on(name.start):  # It may be a first name.
-            return self._entities[name.start : name.end + 1] == ["PERSON"] * 2
-        if self._entities[name.start] == "PERSON" or self._lower[name.start - 1] in CUES.titles:
-            return True
-        return not (is_common(self._words[name.start - 1]) or self._is_named(name.end))
+        if self._goes_on(start):  # A surname.
+            is_person = self._entities[start] == "PERSON" or before in CUES.titles
+            return is_person or not (is_common(before) or self._is_named(end))
+        if self._is_named_on(end):  # A first name.
+            return self._entities[end] == "PERSON" or not (is_common(after) or name.area)
+        return before not in _BEFORE and (
+            (after in CUES.speech and second in ("he", "she"))
+            or (after == "was" and second in CUES.done_to_people)
+            or (
+                after == third == ","
+                and second.isdecimal()
+                and len(second) < 3)
+        )
 
     def _is_dateline(self, name: Name) -> bool:
         """Text that has lost its paragraphs still shows one by its capitals and its dash."""
@@ -176,52 +197,76 @@ class Finder:
         if self._parts.get(start) == DATELINE:
             return self._parts.get(start - 1) != DATELINE or self._lower[start - 1] in (",", "/")
         word = self._words[start]
-        return word.isupper() and len(word) > 4 and self._words[end] in ("--", "-", "—", "–", "(")
+        return word.isupper() and len(word) > 3 and self._words[end] in ("--", "-", "—", "–")
 
     def _doubt(self, name: Name, previous: Name | None, others: set[str]) -> float:
         lower, start, end = self._lower, name.start, name.end
-        first, before, after = self._words[start], lower[start - 1], lower[end]
-        if name.is_dateline or (previous and previous.area is name and previous.doubt == SURE):
+        before, after, phrase = lower[start - 1], lower[end], "_".join(lower[start:end])
+        if previous and previous.area is name and previous.doubt == SURE:
             return SURE
-        if self._goes_on(start):
+        if self._goes_on(start) and not name.is_dateline:
             return NEVER
-        areas = areas_in(name.area.readings) if name.area else []
-        if any(is_in(entry, area) for entry, _ in name.readings for area in areas):
+        if name.area and _narrow(name, name.area):
             return SURE
-        is_street = after in CUES.streets and (self._is_named(end) or after.endswith("s"))
-        if is_street or lower[start - 2] == "block" or " ".join(lower[start:end]) in CUES.calendar:
+        if phrase in CUES.calendar or phrase in CUES.brands or self._is_street(start, end):
             return NEVER
-        is_inside = before in _INSIDE or (before == "of" and lower[start - 2] in _KINDS | _INSIDE)
+        if name.is_dateline:
+            return SURE
+        is_inside = before in _INSIDE or (before == "of" and lower[start - 2] in _OF)
         is_local = after in _AFTER or (end > start + 1 and lower[end - 1] in _KINDS)
         if not (is_inside or is_local) and lower[end - 1] in others:
             return NEVER
-        if not (is_inside and before != "the") and "_".join(lower[start:end]) in CUES.brands:
-            return NEVER
-        rest = [*takewhile(self._is_named_on, range(end, min(end + 4, len(self._offsets))))]
+        rest = [*takewhile(self._is_named_on, range(end, end + 4))]
         is_site = any(lower[i] in CUES.institutions or lower[i] in _AFTER for i in (end, *rest))
+        entity, doubt = self._entities[start], name.doubt
         if after in CUES.abroad or (rest and not is_site):
             name.is_place, doubt = False, BARE + 1
         elif is_inside or is_local:
             doubt = LIKELY
-        elif (
-            self._entities[start] == "PERSON" and before not in ("of", "from")
-        ) or after in CUES.speech:
+        elif (entity == "PERSON" and before not in ("of", "from")) or (
+            after in CUES.speech and entity != "GPE"
+        ):
             doubt = UNLIKELY
-        elif before in CUES.prepositions or is_site:
-            doubt = min(name.doubt, POSSIBLE)
+        elif before in CUES.prepositions and not rest:
+            doubt = min(doubt, POSSIBLE)
         elif previous and start - previous.end < 3 and before in (",", "and", "or"):
-            doubt = min(name.doubt, previous.doubt + 0.5)
-        else:
-            doubt = (
-                UNLIKELY if self._entities[start] == "ORG" and name.doubt == BARE else name.doubt
-            )
-        doubt += _BY_ENTITY.get(self._entities[start], 0)
+            doubt = min(doubt, previous.doubt + 0.5)
+        elif entity == "ORG" and doubt == BARE and not is_site:
+            doubt = UNLIKELY
+        doubt += _BY_ENTITY.get(entity, 0)
         if name.doubt == LIKELY:  # An abbreviation or a demonym is no ordinary word.
             return doubt
         if all(map(is_common, lower[start:end])):
             doubt += 1 if end > start + 1 else 1.5 if is_inside else 3
-        is_acronym = first.isupper() and len(first) < 5 and start not in self._parts
+        is_acronym = self._words[start].isupper() and len(phrase) < 5 and start not in self._parts
         return doubt + 2 if is_acronym else doubt
+
+    def _is_street(self, start: int, end: int) -> bool:
+        """As in "Dallas Avenue", "Dallas and Elm streets" and "the 400 block of Dallas"."""
+        lower = self._lower
+        return (
+            (lower[end] in CUES.streets and self._is_named(end))
+            or lower[end - 1] in ("street", "road", "avenue")
+            or not {"streets", "avenues", "roads"}.isdisjoint(
+                lower[end + 2 : end + 3] if lower[end] == "and" else ()
+            )
+            or (lower[start - 2] == "block" and lower[start - 1] == "of")
+        )
+
+
+def _narrow(name: Name, area: Name) -> bool:
+    """If the area holds the name, keep only the readings for which that is so."""
+    pairs = [(r, a) for r in name.readings for a in areas_in(area.readings) if is_in(r[0], a)]
+    if pairs:
+        name.is_narrowed = area.is_narrowed = True
+        name.readings = tuple(dict.fromkeys(reading for reading, _ in pairs))
+        area.readings = tuple(dict.fromkeys((outer, True) for _, outer in pairs))
+    elif all(e.population < 1e5 and e.kind == TOWN for e, is_usual in name.readings if is_usual):
+        name.readings, name.is_narrowed = (
+            (),
+            True,
+        )  # It is a village there, which the gazetteer lacks.
+    return bool(pairs)
 
 
 def areas_in(readings: Readings) -> list[Entry]:
