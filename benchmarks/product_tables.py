@@ -29,6 +29,7 @@ def product_tables(files: dict[str, Any]) -> dict[str, str]:
         "speed-shipped": shipped_speed_table(files["speed"]),
         "speed-page": page_table(files["page"]),
         "dates": dates_table(files["dates"]["test"]),
+        "places": places_table(files["places"]),
         "merging": merging_table(files["merging"]),
         "teaching": teaching_table(files),
     }
@@ -134,6 +135,15 @@ def dates_table(counts: dict[str, dict[str, int]]) -> str:
         for title, one in (("Labelled", counts["status"]), ("None", counts["no_status"]))
     )
     return table(["Status", "Right", "Empty", "Empty, of those with a date"], rows)
+
+
+def places_table(corpora: dict[str, dict[str, int]]) -> str:
+    shares = ("placed", "marked"), ("near", "placed"), ("named", "given")
+    rows = (
+        [name, f"{one['marked']:,}", *(f"{one[part] / one[whole]:.1%}" for part, whole in shares)]
+        for name, one in corpora.items()
+    )
+    return table(["", "Marked", "Placed", "Those within 161 km", "Ours that are marked"], rows)
 
 
 def merging_table(scores: dict[str, Any]) -> str:

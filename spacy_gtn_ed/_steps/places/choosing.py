@@ -8,7 +8,7 @@ from zlib import crc32
 
 import numpy
 
-from .finding import LIKELY, NEVER, SURE, Name
+from .finding import LIKELY, NEVER, SURE, Name, areas_in
 from .gazetteer import (
     AREA,
     CAPITAL,
@@ -24,16 +24,17 @@ from .gazetteer import (
 )
 
 # A reading's weight is its people to a power, times these.
-_POWER, _OTHER_NAME, _BESIDE_TOWN, _ENGLISH = 0.45, 0.15, 0.15, 1.6
+_POWER, _OTHER_NAME, _BESIDE_TOWN, _ENGLISH = 0.45, 0.07, 0.15, 1.6
 _WELL_KNOWN, _CAPITAL, _CITY = 10.0, 4.0, 1.5
 _DOUBT_POWER = 0.6
 _FEWEST_PEOPLE = 500
 # Another name's reading adds this many times that weight. The last is halved at `_REACH` km.
-_SAME_COUNTRY, _SAME_REGION, _SAME_SPOT, _REACH = 6.0, 600.0, 3000.0, 40.0
+_SAME_US, _SAME_COUNTRY, _SAME_REGION, _SAME_SPOT, _REACH = 12.0, 40.0, 300.0, 6000.0, 40.0
 _DATELINE_VOICE, _NEAR_VOICE = 2.0, 10.0
 # In a local story, a name is likelier to be no place, or one that the gazetteer lacks.
-_LOCAL_DOUBT, _LOCAL_UNKNOWN = 20.0, 500.0
-_ROUNDS, _ENOUGH = 3, 0.3
+_LOCAL_DOUBT, _LOCAL_UNKNOWN = 40.0, 500.0
+# A place is given if it has this share of the weight, and this many times that of any rival.
+_ENOUGH, _LEAD, _ROUNDS = 0.25, 1.3, 3
 _TOGETHER, _MOST_READINGS = 50, 40  # Names that are weighed at once, and readings of each.
 
 
@@ -51,8 +52,13 @@ class _Choice:
 @lru_cache(10_000)
 def _weighed(readings: Readings, gazetteer: Gazetteer) -> tuple[list[Entry], numpy.ndarray]:
     weights, towns = {}, {e.code for e, is_usual in readings if e.kind == TOWN and is_usual}
-    capitals = [e for e, _ in readings if e.code in towns and e == gazetteer.one(CAPITAL + e.country)]
+    capitals = [
+        e for e, _ in readings if e.code in towns and e == gazetteer.one(CAPITAL + e.country)
+    ]
+    largest = max((e.population for e in areas_in(readings) if e.kind != DISTRICT), default=0)
     for entry, is_usual in readings:
+        if entry.country not in ENGLISH_SPEAKING and entry.population < largest / 100:
+            continue  # English news does not mean the California in Brazil.
         weight = max(entry.population, _FEWEST_PEOPLE) ** _POWER * (1 if is_usual else _OTHER_NAME)
         if entry.kind in (REGION, DISTRICT) and (entry.code in towns or capitals):
             weight *= _BESIDE_TOWN  # "Aleppo" is the city before the province.
@@ -90,7 +96,8 @@ def _decide(choices: list[_Choice], gazetteer: Gazetteer) -> None:
     squared_km = 2 * 6371**2 * (1 - rows[:, 4:] @ rows[:, 4:].T)
     same_region, is_other = region == region.T, owner[:, None] != owner
     pull = _SAME_SPOT * is_spot * is_spot.T / (1 + squared_km / _REACH**2)
-    pull += _SAME_COUNTRY * (country == country.T) + _SAME_REGION * same_region
+    pull += numpy.where(country == crc32(b"US"), _SAME_US, _SAME_COUNTRY) * (country == country.T)
+    pull += _SAME_REGION * same_region
     pull *= is_other * numpy.array([choice.voice for choice in choices])[owner]
     none = doubt = 10 ** (_DOUBT_POWER * numpy.array([[choice.doubt] for choice in choices]))
     support = numpy.zeros((len(owner), len(choices)))  # For each reading, from each name.
@@ -108,9 +115,10 @@ def _decide(choices: list[_Choice], gazetteer: Gazetteer) -> None:
     for_spot, for_region = nearby @ chances, (same_region & ~is_other) @ chances
     for choice, start, size in zip(choices, starts, sizes, strict=True):
         best = start + chances[start : start + size].argmax()
-        if for_spot[best] >= _ENOUGH:
+        rival = (chances * ~nearby[best])[start : start + size].max()
+        if for_spot[best] >= max(_ENOUGH, _LEAD * rival):
             choice.best = choice.entries[best - start]
-        elif for_region[best] >= _ENOUGH:
+        elif for_region[best] >= 0.6:
             choice.best = gazetteer.one(CODE + choice.entries[best - start].code)
 
 

@@ -122,11 +122,15 @@ class Finder:
                 continue
             text = self._text[self._offsets[start][0] : self._offsets[end - 1][1]]
             is_short = len(text) < 7 and (len(text) < 4 or text.isupper() or text[-1] == ".")
-            if found := is_short and (find(EXACT + text) or (is_after and find(AFTER_COMMA + text))):
+            if found := is_short and (
+                find(EXACT + text) or (is_after and find(AFTER_COMMA + text))
+            ):
                 return Name(start, end, found, LIKELY)
             if words[end - 1] == "." or len(text) < 3 or text.lower() in CUES.directions:
                 continue
-            if end - start < 3 and (found := find(DEMONYM + key_of(text))):  # "The Syrian border town" is in Syria.
+            if end - start < 3 and (
+                found := find(DEMONYM + key_of(text))
+            ):  # "The Syrian border town" is in Syria.
                 is_land = words[end].islower() and not _LANDS.isdisjoint(lower[end : end + 2])
                 return Name(start, end, found, LIKELY, is_place=is_land)
             if found := find(key_of(text)):
@@ -185,10 +189,7 @@ class Finder:
         return before not in _BEFORE and (
             (after in CUES.speech and second in ("he", "she"))
             or (after == "was" and second in CUES.done_to_people)
-            or (
-                after == third == ","
-                and second.isdecimal()
-                and len(second) < 3)
+            or (after == third == "," and second.isdecimal() and len(second) < 3)
         )
 
     def _is_dateline(self, name: Name) -> bool:
