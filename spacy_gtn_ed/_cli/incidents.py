@@ -70,7 +70,9 @@ def incidents(
             new = [s for s in sources if not store or not _is_known(job, s, saved)]
             reports = _from_cluster(job, new, tally, folder, options.cluster) if new else ()
         elif sources:
-            reports = _from_here(job, sources, tally, saved, with_bar=bool(output))
+            reports = _from_here(job, sources, tally, saved, with_bar=bool(output) or not separate)
+        elif options.types or options.statuses:
+            listing.check_names(saved)
         rows, table = listing.rows(reports, saved), IncidentTable(saved.keep, separate=separate)
         if output:
             save(([row] for row in rows), output, table, INCIDENT_WRITERS[output.suffix.lower()])

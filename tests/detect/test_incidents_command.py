@@ -183,3 +183,15 @@ def test_separate_rows_are_not_held(incidents, tmp_path, monkeypatch):
     gc.collect()
     assert "Found 201 incidents" in incidents("news.jsonl", "--separate", "-o", "list.csv").err
     assert held[0] < 20
+
+
+def test_a_misspelt_filter_does_not_empty_a_stores_list(incidents, tmp_path, monkeypatch):
+    monkeypatch.setitem(STORIES, "They met.", [replace(TALKS, label="Picnic")])
+    incidents("news.jsonl", "--store", "news.db")
+    listing = ["--store", "news.db", "-o", "list.jsonl"]
+    assert incidents(*listing, "--type", "picnic,kidnap").code == 0
+    assert "no type 'atack'" in incidents(*listing, "--type", "atack").err
+    assert "no status 'real'" in incidents(*listing, "--status", "real").err
+    assert [row["label"] for row in parse_lines((tmp_path / "list.jsonl").read_text())] == [
+        "Picnic"
+    ]

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from ..._incidents import Incident
-from ..._pipe.choosing import matches
+from ..._pipe.choosing import matches, named_types
+from ..._shipped.catalogue import BUNDLED
 from ..records import Wanted
 from ..who import is_among
 from .reports import ArticleReport, Listed, separately
@@ -26,6 +27,12 @@ class Listing:
                 yield listed
             else:
                 self.left_out += 1
+
+    def check_names(self, store: Store) -> None:
+        """With no input, no model is there to refuse a misspelt type or status."""
+        types, statuses = store.values_of("label"), store.values_of("status")
+        named_types(self._wanted.types, [*BUNDLED.manifest["types"], *types])
+        named_types(self._wanted.statuses, [*BUNDLED.manifest["statuses"], *statuses], "status")
 
     def _keeps(self, incident: Incident) -> bool:
         wanted, parties = self._wanted, incident.agent + incident.suspect + incident.patient

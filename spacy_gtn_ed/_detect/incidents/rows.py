@@ -1,7 +1,6 @@
 """The list of incidents: its columns, and the rows that every format and Python share."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from ..writing.rows import SEPARATOR, Row, free_name
@@ -52,5 +51,9 @@ class IncidentTable:
         for column in self.own_columns:
             found = known.get(column) or known.get(_SHOWN_BY.get(column, column))
             if found and cells[column] is not None:
-                evidence[column] = asdict(found)
+                evidence[column] = {
+                    "words": found.words,
+                    "quote": found.quote,
+                    "record": found.record,
+                }
         return cells | {"evidence": evidence}

@@ -93,6 +93,11 @@ class Store:
             reports = self._sql("SELECT report FROM reports WHERE incident = ?", [id])
             yield self._row(id, sorted(report for (report,) in reports))
 
+    def values_of(self, column: str) -> list[str]:
+        return [
+            value for (value,) in self._sql(f"SELECT DISTINCT {column} FROM incidents") if value
+        ]
+
     def _has(self, article: ArticleReport) -> bool:
         """Whether it is, or once was, here. If so, its kept fields are brought up to date."""
         version = article.version
