@@ -11,7 +11,7 @@ from spacy_gtn_ed._events import Events, Range
 from .markup import read_documents
 from .news_labels import ASSETS, digest, read_articles
 from .scheme import FAMILY_OF
-from .wikinews import read_texts
+from .wikinews import read_days, read_texts
 
 
 class Story(NamedTuple):
@@ -22,7 +22,7 @@ class Story(NamedTuple):
     incidents: list[dict[str, Any]]
     aggregates: list[int]
     names: dict[Range, Range]  # From an argument to its fullest name.
-    published: str | None  # Only an invented article has it here.
+    published: str | None
 
 
 def read_stories(corpora: Path | None) -> list[Story]:
@@ -30,7 +30,7 @@ def read_stories(corpora: Path | None) -> list[Story]:
     paths = sorted((ASSETS / "incidents").glob("*.jsonl"))
     lines = (line for path in paths for line in path.read_text("utf-8").splitlines())
     rows = {row["id"]: row for row in map(json.loads, lines)}
-    stories = []
+    stories, days = [], read_days(corpora / "news") if corpora else {}
     for id_, text, sentences, events in [*_invented(), *(_real(corpora) if corpora else ())]:
         if not (row := rows.get(id_)):
             continue
@@ -47,7 +47,7 @@ def read_stories(corpora: Path | None) -> list[Story]:
             row["incidents"],
             row["aggregates"],
             {(start, end): (first, after) for start, end, first, after in row["names"]},
-            row.get("published"),
+            row.get("published") or days.get(id_),
         )
         stories.append(story)
     return stories

@@ -46,7 +46,7 @@ class Details:
     date: str | None = field(default=None, compare=False)  # An ISO day, month or year.
     location: Place | None = field(default=None, compare=False)  # That of its `place` argument.
     group: int | None = field(default=None, compare=False)  # Shared by one event's mentions.
-    incident: int | None = field(default=None, compare=False)  # An index into `doc._.incidents`.
+    incident: int | None = field(default=None, compare=False)  # And by one incident's.
 
     def details(self) -> dict[str, Any]:
         """Those that are known, by name."""

@@ -1,8 +1,8 @@
 """An incident: one occurrence in the world, however many sentences and articles tell of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from ._events import DETAILS, EventMention, get_events
@@ -45,10 +45,17 @@ class Incident:
     evidence: dict[str, Evidence] = field(default_factory=dict)  # By the name of the cell.
 
 
-def set_incidents(doc: "Doc", incidents: Iterable[Incident]) -> None:
-    """Keep them on a Doc. Their mentions are its events that have their index as `incident`."""
+def set_incidents(doc: "Doc", incidents: Mapping[Any, Incident]) -> None:
+    """Keep them on a Doc, by the number that their mentions have as `incident`."""
     doc.spans[_STORE] = []
-    doc.spans[_STORE].attrs["incidents"] = [asdict(replace(i, mentions=())) for i in incidents]
+    doc.spans[_STORE].attrs["incidents"] = [(n, _as_json(one)) for n, one in incidents.items()]
+
+
+def _as_json(incident: Incident) -> dict[str, Any]:
+    """As `asdict`, which takes longer than finding the incident."""
+    cells = {name: getattr(incident, name) for name in Incident.__slots__}
+    evidence = {cell: {"words": e.words, "quote": e.quote} for cell, e in incident.evidence.items()}
+    return cells | {"mentions": (), "evidence": evidence}
 
 
 def get_incidents(doc: "Doc") -> list[Incident]:
@@ -59,7 +66,7 @@ def get_incidents(doc: "Doc") -> list[Incident]:
     for key in doc.spans:
         for event in get_events(doc, key) if key + DETAILS in doc.spans else ():
             mentions[event.incident].append(event)
-    rows = enumerate(doc.spans[_STORE].attrs.get("incidents", ()))
+    rows = doc.spans[_STORE].attrs.get("incidents", ())
     return [replace(incident_from_json(r), mentions=tuple(sorted(mentions[n]))) for n, r in rows]
 
 

@@ -57,10 +57,15 @@ def events_on_tokens(doc: Doc, key: str) -> Events:
     return sorted(get_events(doc, key))
 
 
+def shown_keys(doc: Doc) -> list[str]:
+    """The span groups that hold events, less those whose triggers another repeats."""
+    repeated = {group.attrs.get(_SOURCE) for group in doc.spans.values()}
+    return [key for key in event_keys(doc) if key not in repeated]
+
+
 def view_events(doc: Doc) -> list[EventView]:
     """The events of every detector, in the order of the text."""
-    repeated = {group.attrs.get(_SOURCE) for group in doc.spans.values()}
-    keys = [key for key in event_keys(doc) if key not in repeated]
+    keys = shown_keys(doc)
     for key in keys:
         follow_tokens(doc.spans[key])
     return [

@@ -40,6 +40,7 @@ def checksum(files: dict[str, bytes]) -> str:
 SHIPPED = {name: ShippedModel(Path(__file__).with_name(name)) for name in ("bundled", "accurate")}
 BUNDLED = SHIPPED["bundled"]
 CLUES = Path(__file__).with_name("clues") / "weights.json"  # For taught types.
+INCIDENT_FILES = Path(__file__).with_name("incidents")  # Its weights and lists of words.
 PROBE = BUNDLED.folder / "probe.txt"  # Made-up news, to compare a tuned model with it on.
 NAMING = Path(__file__).with_name("names")  # The word lists and weights of `gtn_event_names`.
 PARSER_WEIGHTS = Path(__file__).with_name("parser") / "weights.safetensors"

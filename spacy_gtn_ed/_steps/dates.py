@@ -50,16 +50,16 @@ def add_dates(doc: Doc) -> Doc:
     for key in event_keys(doc):
         events = events_on_tokens(doc, key)
         if ends := {a.end for event in events for a in event.arguments or () if is_time(a)}:
-            times, views = Times(doc, ends), _viewpoints(doc)
+            times, views = Times(doc, ends), viewpoints(doc)
             mended = (mend_times(event, times) for event in events)
-            dated = (
-                e if e.date and not views[0].today else _dated(e, times, views) for e in mended
+            known = (
+                e if e.date and not views[0].today else dated(e, times, views) for e in mended
             )
-            set_details(doc, dated, key)
+            set_details(doc, known, key)
     return doc
 
 
-def _viewpoints(doc: Doc) -> list[Viewpoint]:
+def viewpoints(doc: Doc) -> list[Viewpoint]:
     """From the day of publication, and then from any other that it may have been for the writer.
 
     A program may have its own extension of this name, with values that we never checked.
@@ -76,7 +76,7 @@ def _viewpoints(doc: Doc) -> list[Viewpoint]:
     return [Viewpoint(None)]
 
 
-def _dated(event: EventMention, times: Times, views: list[Viewpoint]) -> EventMention:
+def dated(event: EventMention, times: Times, views: list[Viewpoint]) -> EventMention:
     """It gets the most exact date that its times give, unless they disagree or one is unsure."""
     found = [times.expression(a, event) for a in event.arguments or () if is_time(a)]
     is_unsure = any("unsure" in time.kinds for time in found)

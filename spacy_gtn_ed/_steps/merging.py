@@ -1,4 +1,4 @@
-"""`gtn_merge_events`: give the mentions of one event the same `group` number."""
+"""`gtn_merge_events`: number the mentions of each incident, and of each event within it."""
 
 from dataclasses import replace
 from itertools import count
@@ -6,38 +6,59 @@ from itertools import count
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .._events import PARTS, set_details
-from .._io.text.cleaning import Cleaned
-from .._io.text.parts import HEADLINE
+from .._events import set_details
 from .._pipe.view import event_keys, events_on_tokens
-from .cleaning import text_of
 from .cutting import Component
-from .grouping import group_mentions
-from .phrases import Wording
+from .incidents.article import Article, Told
+from .incidents.grouping import MAX_CANDIDATES, Group, dates_agree, group_mentions, sample
+from .phrases import UNLIKE, compare
 
 MERGE = "gtn_merge_events"
 
-_OPENING = 2000  # Characters, in which to look for the headline if no step has marked it.
 
-
-@Language.factory(MERGE, requires=["doc.spans"], assigns=["doc.spans"])
+@Language.factory(MERGE, requires=["doc.spans", "token.tag", "token.dep"], assigns=["doc.spans"])
 def make_merger(nlp: Language, name: str) -> Component:
     return merge_events
 
 
 def merge_events(doc: Doc) -> Doc:
-    numbers = count()
+    """Without arguments, nothing tells an incident's events apart, so they get no `group`."""
+    incidents, groups = count(), count()
     for key in event_keys(doc):
-        events = events_on_tokens(doc, key)
-        if any(event.arguments is not None for event in events):
-            groups = group_mentions(Wording(text_of(doc)), events, _headline_end(doc))
-            numbered = zip(groups, numbers, strict=False)
-            set_details(doc, (replace(events[i], group=n) for g, n in numbered for i in g), key)
+        if not (events := events_on_tokens(doc, key)):
+            continue
+        has_roles, numbered = any(event.arguments is not None for event in events), []
+        for mentions, incident in zip(group_mentions(Article(doc, events)), incidents, strict=False):
+            for same in _events_of(mentions):
+                group = next(groups) if has_roles else None
+                numbered += [replace(m.event, incident=incident, group=group) for m in same]
+        set_details(doc, sorted(numbered), key)
     return doc
 
 
-def _headline_end(doc: Doc) -> int:
-    if PARTS in doc.spans:
-        return next((part.end_char for part in doc.spans[PARTS] if part.label_ == HEADLINE), 0)
-    cleaned = Cleaned(doc.text[:_OPENING])
-    return next((cleaned.place(p.start, p.end)[1] for p in cleaned.parts if p.label == HEADLINE), 0)
+def _events_of(incident: Group) -> list[Group]:
+    """A wrong merge loses an event, so a mention that fits two joins neither."""
+    events: list[Group] = []
+    for mention in incident:
+        latest = events[-2 * MAX_CANDIDATES :]
+        fitting = [e for e in latest if not any(_differ(mention, other) for other in sample(e))]
+        if len(fitting) == 1:
+            fitting[0].append(mention)
+        else:
+            events.append([mention])
+    return events
+
+
+def _differ(later: Told, earlier: Told) -> bool:
+    """Whether two mentions of an incident tell of different events, such as two of its deaths."""
+    one, other = later.event, earlier.event
+    if (one.label, one.status) != (other.label, other.status):
+        return True
+    if one.date and other.date and not dates_agree(one.date, other.date):
+        return True
+    for role in later.roles.keys() & earlier.roles.keys():
+        way = compare(later.roles[role], earlier.roles[role])
+        is_named = not earlier.sentence.rank and any(p.is_name for p in later.roles[role])
+        if way > UNLIKE or (way == UNLIKE and role in ("patient", "reason") and not is_named):
+            return True
+    return False

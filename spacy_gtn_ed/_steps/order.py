@@ -3,7 +3,7 @@
 from .cleaning import CLEAN
 from .cutting import CUT, JOIN
 from .dates import DATES
-from .incidents import INCIDENTS
+from .incidents.component import INCIDENTS
 from .merging import MERGE
 from .names import NAMES
 from .places.component import PLACES

@@ -1,66 +1,42 @@
-"""Whether two arguments may stand for the same thing, by their words alone."""
+"""What an argument's words say: how many it stands for, and whether another may be the same."""
 
 import re
-from functools import cached_property
+import tomllib
+from functools import cached_property, lru_cache
+from math import prod
 from typing import NamedTuple
 
+from text_to_num import alpha2digit
+
 from .._events import Mention
+from .._shipped.catalogue import INCIDENT_FILES
+
+WORDS = tomllib.loads((INCIDENT_FILES / "words.toml").read_text("utf-8"))
+LISTS = {name: frozenset(words.split()) for name, words in WORDS["lists"].items()}
+SAME, VAGUE, UNLIKE, COUNT, OTHER = range(5)  # How two phrases compare, from the most alike.
+MAX_PHRASES = 12  # Of a role, that are compared.
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*(?:'s(?= ))?")  # "Orr's son" is not Orr.
-_EMPTY_WORDS = """
-    a an the of and at least about around some this that these those who whom which mr mrs ms dr s
-    i me my we us our you your he him his she her it its they them their
-    himself herself itself themselves
-"""
-_EMPTY = frozenset(_EMPTY_WORDS.split())
-_COUNTS = """
-    one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen
-"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
-_RANKS = "second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_DIGITS = {
-    **{word: str(number) for number, word in enumerate(_COUNTS.split(), 1)},
-    **{word: f"{number}0" for number, word in enumerate(_TENS.split(), 2)},
-    **{word: f"{number}th" for number, word in enumerate(_RANKS.split(), 2)},
-    **{"several": "3", "dozen": "12", "dozens": "24", "scores": "40", "hundreds": "200"},
-    **{"thousand": "1000", "thousands": "2000"},
-}
-_PLURAL = re.compile(r"\w+s|people|\w*men|children|police|dead|injured|wounded")
-_AGE = re.compile(r"\b(\d\d?)[- ]years?[- ]old\b")
+_AGE = re.compile(r"\b(\w+)[- ](?:year|yr|month|week|day)s?[- ]old")
 _AGE_AFTER = re.compile(r"(?:, | \(|,? aged )(\d\d?)(?:[,.)](?!\d)| (?=w[ae]))")
-_SEXES = {
-    "male": re.compile(r"^(?:he|him|mr\b.*)$|\b(?:man|boy)$"),
-    "female": re.compile(r"^(?:she|her|(?:mrs|ms|miss)\b.*)$|\b(?:woman|girl)$"),
-}
-# With one of these, a longer phrase is another thing: "South Sudan", "another man".
-_TELLING_WORDS = """
-    north south east west northern southern eastern western new equatorial another other more
-    further vice deputy assistant former ex jr sr
-"""
-_TELLING = frozenset(_TELLING_WORDS.split())
-# A headline shortens what its story spells out.
-_SHORT = {
-    "US": "United States",
-    "UK": "United Kingdom",
-    "UN": "United Nations",
-    "EU": "European Union",
-}
+_NUMBER = re.compile(r"\d{1,9}(?:\.\d+)?")
+_MALE = re.compile(r"^(?:he|him|his|mr\b.*)$|\b(?:man|boy|male|father|son|husband|brother)$")
+_FEMALE = re.compile(
+    r"^(?:she|her|(?:mrs|ms|miss)\b.*)$|\b(?:woman|girl|female|mother|daughter|wife|sister)$"
+)
 _SHORTENED = re.compile(r"\b([UE])\.?([SKNU])\b")
 _INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\da-z]\w*")
-_DEFINITE = re.compile(r"\b(?:the|this|that|these|those) ", re.IGNORECASE)
 
 
 class Phrase(NamedTuple):
+    argument: Mention
     words: frozenset[str]  # Empty for a pronoun.
     is_name: bool
-    points_back: bool  # As "the firm" does.
     capitals: tuple[str, ...]  # Its words that begin with one.
-    size: int | None  # How many it stands for. None for a plural with no number, or a pronoun.
-
-    @property
-    def numbers(self) -> set[str]:
-        return {word for word in self.words if word[0].isdigit()}
+    number: int | None  # A count that it gives.
+    size: int | None  # How many people it stands for. None for a plural with no number.
+    sex: str | None
+    age: str | None
 
 
 class Wording:
@@ -74,60 +50,109 @@ class Wording:
 
     def phrase(self, mention: Mention) -> Phrase:
         text = self.plain(mention).replace("’", "'")
-        words = _WORD.findall(_SHORTENED.sub(lambda m: _SHORT.get(m[1] + m[2], m[0]), text))
-        words = [w for w in words if w.lower() not in _EMPTY or (w.isupper() and w[1:])]  # WHO.
-        last = words[-1] if words else ""
+        found = _read(text)
         # "Police" may only open a sentence.
-        is_name = last[:1].isupper() and (words[1:] != [] or last in self._capitalised)
-        is_definite = any(
-            found.end() >= mention.start >= found.start()
-            for found in _DEFINITE.finditer(self.text, max(0, mention.start - 6), mention.end)
-        )
-        plain = [_DIGITS.get(word.lower(), word.lower().replace(",", "")) for word in words]
-        capitals = tuple(word for word in words if word[0].isupper())
-        size = _size(plain, has_age=bool(_AGE.search(text)))
-        return Phrase(frozenset(plain), is_name, is_definite and not is_name, capitals, size)
+        is_name = found.is_name and (len(found.words) > 1 or found.capitals[-1] in self._names)
+        age = _AGE_AFTER.match(self.text, mention.end)
+        return found._replace(argument=mention, is_name=is_name, age=age[1] if age else found.age)
 
-    def traits(self, mention: Mention) -> dict[str, str]:
-        """A person's sex and age, where the words show them: "she", "a man, 23,"."""
-        text = self.plain(mention).lower()
-        traits = {}
-        for sex, pattern in _SEXES.items():
-            if pattern.search(text):
-                traits["sex"] = sex
-        if age := _AGE.search(text) or _AGE_AFTER.match(self.text, mention.end):
-            traits["age"] = age[1]
-        return traits
+    def best(self, choices: list[list[Mention]]) -> list[Mention]:
+        """Choose which mention's arguments fill a role's cell.
+
+        A toll wins, then the most arguments that are not pronouns, the most names, the most words.
+        """
+
+        def rank(arguments: list[Mention]) -> tuple[int, ...]:
+            phrases = [phrase for a in arguments if (phrase := self.phrase(a)).words]
+            names, words = sum(p.is_name for p in phrases), sum(len(p.words) for p in phrases)
+            is_toll = plain_role(arguments[0].label) in ("patient", "amount")
+            toll = sum(p.number or 1 for p in phrases) if is_toll else 0
+            return toll, len(phrases), names, words, -len(arguments)
+
+        return max(choices, key=rank)
 
     @cached_property
-    def _capitalised(self) -> set[str]:
+    def _names(self) -> set[str]:
         return {found[0] for found in _INSIDE_A_SENTENCE.finditer(self.text)}
 
 
-def in_common(some: list[Phrase], others: list[Phrase]) -> bool:
-    """Whether each phrase of the shorter list matches one of the longer, perhaps in fewer words."""
-    fewer, more = sorted((some, others), key=len)
-    return all(any(_alike(a.words, b.words) for b in more) for a in fewer)
+@lru_cache(5000)
+def _read(text: str) -> Phrase:
+    """A phrase as far as its own words show."""
+    spelled = _SHORTENED.sub(lambda short: WORDS["short"].get(short[1] + short[2], short[0]), text)
+    words = _WORD.findall(spelled)
+    words = [w for w in words if w.lower() not in LISTS["empty"] or (w.isupper() and w[1:])]  # WHO.
+    lower = text.lower()
+    age, ageless = _AGE.search(lower), _WORD.findall(_AGE.sub("child", lower))
+    number = size = _count(ageless)
+    last = ageless[-1] if ageless else ""
+    is_name = bool(words) and words[-1][0].isupper()
+    is_plural = last in LISTS["plural"] or (re.search(r"[^siu]s$|men$", last) and not is_name)
+    if last in LISTS["animal"]:
+        size = None
+    elif number is None and last and not is_plural:
+        size = 1
+    return Phrase(
+        Mention(0, len(text), ""),
+        frozenset(_digits(" ".join(words).lower()).split()),
+        is_name and number is None,
+        tuple(word for word in words if word[0].isupper()),
+        number,
+        size,
+        "male" if _MALE.search(lower) else "female" if _FEMALE.search(lower) else None,
+        age and _digits(age[1]),
+    )
+
+
+def _digits(text: str) -> str:
+    words = (str(WORDS["counts"].get(word, word)) for word in text.replace(",", "").split())
+    return alpha2digit(" ".join(words), "en", threshold=0)
+
+
+def _count(words: list[str]) -> int | None:
+    """The first number, so the lower of a range. The last word of "Flight 370" is no count."""
+    if words[:1] == ["no"] or words in (["nobody"], ["none"]):
+        return 0
+    words = _digits(" ".join(words)).split()
+    for i, word in enumerate(words):
+        if _NUMBER.fullmatch(word):
+            if i and i + 1 == len(words) and words[i - 1] not in LISTS["before_count"]:
+                return None
+            factors = [int(w) for w in words[i + 1 : i + 2] if w in ("12", "1000", "1000000")]
+            if words[i : i + 3] in ([tens, "of", "2000"] for tens in ("10", "200")):
+                factors = [1000 if word == "200" else 2000]  # Tens or hundreds of thousands.
+            return int(float(word) * prod(factors) / (2 if "half" in words[:i] else 1))
+    return None
 
 
 def plain_role(role: str) -> str:
-    """ACE and CASIE spell time and place in their own ways."""
-    return role.casefold().removesuffix("-within")
+    return WORDS["roles"].get(role := role.casefold(), role)
 
 
-def total(phrases: list[Phrase]) -> int:
-    """The fewest that some phrases stand for."""
-    return sum(phrase.size or 1 for phrase in phrases)
+def compare(some: list[Phrase], others: list[Phrase]) -> int:
+    """How the worst phrase of the shorter list compares with its best match in the longer."""
+    fewer, more = sorted((some[:MAX_PHRASES], others[:MAX_PHRASES]), key=len)
+    sizes = {sum(p.size or 0 for p in side) for side in (some, others)}
+    if len(sizes) > 1 and all(p.size for p in some + others) and any(p.number for p in fewer + more):
+        return COUNT
+    return max(min(_compare(one, other) for other in more) for one in fewer)
 
 
-def _size(words: list[str], has_age: bool) -> int | None:
-    """The last word of "Flight 370" is no count, and nor is the first of "9-year-old boy"."""
-    counts = (re.match(r"\d{1,9}", word) for word in words[:-1] or words)
-    numbers = [int(count[0]) for count in counts if count]
-    if numbers := numbers[:-1] if has_age else numbers:
-        return max(numbers)
-    return 1 if words and not _PLURAL.fullmatch(words[-1]) else None
-
-
-def _alike(one: frozenset[str], other: frozenset[str]) -> bool:
-    return (one <= other or other <= one) and not (one ^ other) & _TELLING
+def _compare(one: Phrase, other: Phrase) -> int:
+    for a, b in ((one.sex, other.sex), (one.age, other.age)):
+        if a and b and a != b:
+            return OTHER
+    if one.argument.name and other.argument.name:
+        return SAME if one.argument.name == other.argument.name else OTHER
+    if not one.words or not other.words:
+        return VAGUE
+    if one.words <= other.words or other.words <= one.words:
+        is_longer_name = one.capitals != other.capitals and one.capitals[-1:] == other.capitals[-1:]
+        if is_longer_name and plain_role(one.argument.label) == "place":
+            return OTHER  # "Congo" and "French Congo".
+        return OTHER if (one.words ^ other.words) & LISTS["telling"] else SAME
+    if one.is_name and other.is_name:
+        return OTHER
+    if one.age and other.age:
+        return SAME
+    return VAGUE if (one.words | other.words) & LISTS["anyone"] else UNLIKE

@@ -25,7 +25,7 @@ from ..._pipe.english import NOT_ENGLISH
 from ..._pipe.view import write_events
 from ..._steps.cleaning import SOURCE, Cleaner
 from ..._steps.dates import set_published
-from ..._steps.incidents import INCIDENTS
+from ..._steps.incidents.component import INCIDENTS
 from ..._steps.merging import MERGE
 from ..._steps.names import NAMES, is_party
 from ..._steps.phrases import plain_role

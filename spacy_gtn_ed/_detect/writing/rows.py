@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Protocol
 
 from ..._errors import InputError
 from ..._events import Events, Mention
-from ..._steps.grouping import best_arguments
 from ..._steps.phrases import Wording, plain_role
 from ..reading.fields import stored_as
 from ..records import COLUMNS, Result
@@ -142,7 +141,7 @@ def _cell(wording: Wording, role: str, mentions: Events) -> str | None:
     ]
     if not choices:
         return None
-    best = best_arguments(wording, choices) if choices[1:] else choices[0]
+    best = wording.best(choices) if choices[1:] else choices[0]
     texts = (" ".join(wording.plain(a).split()) for a in best)
     return SEPARATOR.join(dict.fromkeys(texts))
 

@@ -1,0 +1,1 @@
+"""From the mentions of events in an article to its incidents."""

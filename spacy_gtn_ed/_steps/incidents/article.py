@@ -1,0 +1,118 @@
+"""An article as the choices read it: its sentences, and its mentions with what surrounds them."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from functools import cached_property
+
+from spacy.tokens import Doc, Token
+
+from ..._events import PARTS, EventMention, Events, Range
+from ..._incidents import Evidence
+from ..._io.text.cleaning import Cleaned
+from ..._io.text.parts import HEADLINE
+from ..cleaning import text_of
+from ..phrases import LISTS, WORDS, Phrase, Wording, plain_role
+
+_OPENING = 2000  # Characters, in which to look for the headline if no step has marked it.
+_LONGEST_QUOTE = 600  # Characters, on each side of the words quoted.
+_WORD = re.compile(r"\w+")
+_CUES = {cue: frozenset(words.split()) for cue, words in WORDS["cues"].items()}
+
+
+class Sentence:
+    def __init__(self, text: str, number: int, start: int, end: int) -> None:
+        self.text, self.number, self.start, self.end = text[start:end], number, start, end
+        self.mentions: list[Told] = []
+        self.rank = 0  # 0 in the headline, 1 as far as the first event of the story, and so on.
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(_WORD.findall(self.text.lower()))
+
+    def between(self, start: int, end: int) -> list[str]:
+        """Its words between two offsets of the article, in lower case."""
+        return _WORD.findall(self.text[max(0, start - self.start) : max(0, end - self.start)].lower())
+
+    @cached_property
+    def cues(self) -> list[str]:
+        return [cue for cue, words in _CUES.items() if not words.isdisjoint(self.words)]
+
+
+class Told:
+    """A mention. Its `kind` is its type without the family, in lower case."""
+
+    def __init__(self, event: EventMention, token: Token, sentence: Sentence, wording: Wording):
+        self.event, self.token, self.sentence, self._wording = event, token, sentence, wording
+        self.kind = re.split("[:.]", event.label)[-1].casefold()
+        self.status = (event.status or "actual").casefold()
+        self.word = token.lower_
+        self.part = next((part for part in ("harm", "cause") if self.kind in LISTS[part]), "other")
+
+    @cached_property
+    def roles(self) -> dict[str, list[Phrase]]:
+        roles = defaultdict(list)
+        for argument in self.event.arguments or ():
+            roles[plain_role(argument.label)].append(self._wording.phrase(argument))
+        return dict(roles)
+
+    @cached_property
+    def before(self) -> list[str]:
+        """The few words before the trigger, from the nearest."""
+        return self.sentence.between(self.event.start - 40, self.event.start)[:-5:-1]
+
+    @cached_property
+    def form(self) -> str:
+        """A verb's tag, or a noun's with its determiner: "the raid" is known, "a raid" is new."""
+        if not (tag := self.token.tag_).startswith("NN"):
+            return tag
+        return f"{tag} {next((word for word in self.before if word in LISTS['determiner']), '')}"
+
+    @cached_property
+    def ancestors(self) -> list[int]:
+        """Its token, and the next few up the parse."""
+        tokens = [self.token]
+        while len(tokens) < 5 and tokens[-1].head.i != tokens[-1].i:
+            tokens.append(tokens[-1].head)
+        return [token.i for token in tokens]
+
+
+class Article:
+    def __init__(self, doc: Doc, events: Events) -> None:
+        self.doc, self.text = doc, text_of(doc)
+        self.wording = Wording(self.text)
+        offsets = doc.to_array("IDX")
+        self._offsets = offsets.tolist()
+        self._starts = sorted({0, *offsets[doc.to_array("SENT_START") == 1].tolist()})
+        bounds = zip(self._starts, [*self._starts[1:], len(self.text)], strict=True)
+        self.sentences = [Sentence(self.text, n, *bound) for n, bound in enumerate(bounds)]
+        self.mentions = [
+            Told(event, self.token(event.start), self.sentence(event.start), self.wording)
+            for event in events
+        ]
+        for mention in self.mentions:
+            mention.sentence.mentions.append(mention)
+        rank, headline_end = 1, _headline_end(doc)
+        for sentence in self.sentences:
+            if sentence.start >= headline_end:
+                sentence.rank = rank
+                rank += bool(sentence.mentions)
+
+    def token(self, offset: int) -> Token:
+        return self.doc[bisect_right(self._offsets, offset) - 1]
+
+    def sentence(self, offset: int) -> Sentence:
+        return self.sentences[bisect_right(self._starts, offset) - 1]
+
+    def evidence(self, source: Range) -> Evidence:
+        (start, end), sentence = source, self.sentence(source[0])
+        first = max(sentence.start, start - _LONGEST_QUOTE)
+        quote = self.text[first : min(max(sentence.end, end), end + _LONGEST_QUOTE)]
+        return Evidence(" ".join(self.text[start:end].split()), " ".join(quote.split()))
+
+
+def _headline_end(doc: Doc) -> int:
+    if PARTS in doc.spans:
+        return next((part.end_char for part in doc.spans[PARTS] if part.label_ == HEADLINE), 0)
+    cleaned = Cleaned(doc.text[:_OPENING])
+    return next((cleaned.place(p.start, p.end)[1] for p in cleaned.parts if p.label == HEADLINE), 0)

@@ -1,0 +1,51 @@
+"""Every learned choice is the same: add up the weights of each option's clues, and take the best.
+
+`scripts/fit_incidents.py` fits the weights.
+"""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from itertools import repeat
+from math import exp
+from typing import Any, NamedTuple
+
+from ..._events import Range
+from ..._shipped.catalogue import INCIDENT_FILES
+
+
+class Option(NamedTuple):
+    value: Any
+    clues: list[str]
+    source: Range = (0, 0)  # The words that give it.
+
+
+@cache
+def weights() -> dict[str, dict[str, float]]:
+    """By choice, and then by clue."""
+    return json.loads((INCIDENT_FILES / "weights.json").read_bytes())
+
+
+def choose(choice: str, options: list[Option]) -> tuple[Option, float]:
+    """Return the likeliest option, and its probability."""
+    weight = weights()[choice].get
+    scores = [sum(map(weight, option.clues, repeat(0.0))) for option in options]
+    best = max(scores)
+    return options[scores.index(best)], 1 / sum(exp(score - best) for score in scores)
+
+
+def pooled(options: Iterable[Option]) -> list[Option]:
+    """One option for each value, with all of its clues and its first source."""
+    by_value: dict[Any, list[Option]] = {}
+    for option in options:
+        by_value.setdefault(option.value, []).append(option)
+    pools = []
+    for same in by_value.values():
+        clues = list(dict.fromkeys(clue for option in same for clue in option.clues))
+        pools.append(same[0]._replace(clues=clues + over("times", len(same), 1, 2, 4)))
+    return pools
+
+
+def over(name: str, amount: float, *marks: float) -> list[str]:
+    """Clues for an amount: one for each mark that it passes."""
+    return [f"{name} over {mark}" for mark in marks if amount > mark]
