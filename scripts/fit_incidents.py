@@ -13,6 +13,7 @@ from spacy_gtn_ed._events import get_events
 from spacy_gtn_ed._place import Place
 from spacy_gtn_ed._shipped.catalogue import INCIDENT_FILES
 from spacy_gtn_ed._steps.cleaning import SOURCE
+from spacy_gtn_ed._steps.dates import viewpoints
 from spacy_gtn_ed._steps.incidents.article import Article, Told
 from spacy_gtn_ed._steps.incidents.choosing import Option, weights
 from spacy_gtn_ed._steps.incidents.component import describe
@@ -28,6 +29,7 @@ from .stories import Story, read_stories
 
 _PENALTIES = {"group": 1.0, "score": 0.5}
 _PENALTY = 1.0
+_LOCAL = 3.0  # What a local report counts for, as few are labelled.
 _AGGREGATE = "aggregate"
 
 Cases = dict[str, list[Case]]  # By choice.
@@ -69,6 +71,8 @@ class Lesson:
 
     def __init__(self, story: Story, doc: Doc) -> None:
         self.story, self.article = story, Article(doc, sorted(get_events(doc)))
+        self.importance = _LOCAL if story.id.startswith("local") else 1.0
+        self.published = str(viewpoints(doc)[0].today)
         find = doc.user_data[SOURCE].cleaned.find
         labelled: dict[int, Any] = dict.fromkeys(story.aggregates, _AGGREGATE)
         labelled |= {start: one for one in story.incidents for start in one["mentions"]}
@@ -85,7 +89,7 @@ class Lesson:
                 return options[0]
             right = [bool(o.value) and self.answers[o.value[0]] is answer for o in options]
             right[0] = answer is _AGGREGATE or not any(right)
-            cases["group"].append(Case(self.story.id, [o.clues for o in options], right))
+            cases["group"].append(Case(self.story.id, [o.clues for o in options], right, self.importance))
             return options[right.index(True)]
 
         group_mentions(self.article, pick)
@@ -99,7 +103,7 @@ class Lesson:
         def ask(choice: str, options: list[Option], about: Any) -> tuple[Option, float]:
             right = self._right(choice, options, about)
             if any(right) and not all(right):
-                cases[choice].append(Case(self.story.id, [o.clues for o in options], right))
+                cases[choice].append(Case(self.story.id, [o.clues for o in options], right, self.importance))
             return options[right.index(True) if any(right) else 0], 1.0
 
         list(describe(self.article, groups, ask))
@@ -137,6 +141,8 @@ class Lesson:
         if choice == "place":
             right = self._right_places(options, answer)
         elif choice == "date":
+            if answer.get("date") == self.published and self.published not in values:
+                return []  # The labeller took it for granted, which we never do.
             fitting = [v for v in values[1:] if answer.get("date", "").startswith(v)]
             right = [value == max(fitting, key=len, default=None) for value in values]
         else:

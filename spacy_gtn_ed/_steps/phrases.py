@@ -88,7 +88,7 @@ def _read(text: str) -> Phrase:
     last = ageless[-1] if ageless else ""
     is_name = bool(words) and words[-1][0].isupper()
     is_plural = last in LISTS["plural"] or (re.search(r"[^siu]s$|men$", last) and not is_name)
-    if last in LISTS["animal"]:
+    if last in LISTS["not_people"]:
         size = None
     elif number is None and last and not is_plural:
         size = 1

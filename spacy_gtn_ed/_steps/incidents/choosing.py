@@ -26,12 +26,19 @@ def weights() -> dict[str, dict[str, float]]:
     return json.loads((INCIDENT_FILES / "weights.json").read_bytes())
 
 
-def choose(choice: str, options: list[Option]) -> tuple[Option, float]:
-    """Return the likeliest option, and its probability."""
+def choose(choice: str, options: list[Option], least: float | None = None) -> tuple[Option, float]:
+    """Return the likeliest option, and its probability.
+
+    With `least`, the first option stands for none. Any other needs that probability to beat it.
+    """
     weight = weights()[choice].get
     scores = [sum(map(weight, option.clues, repeat(0.0))) for option in options]
-    best = max(scores)
-    return options[scores.index(best)], 1 / sum(exp(score - best) for score in scores)
+    top = max(scores)
+    odds = [exp(score - top) for score in scores]
+    best = max(range(least is not None, len(odds)), key=odds.__getitem__, default=0)
+    if least is not None and odds[best] < least * (odds[best] + odds[0]):
+        best = 0
+    return options[best], odds[best] / sum(odds)
 
 
 def pooled(options: Iterable[Option]) -> list[Option]:

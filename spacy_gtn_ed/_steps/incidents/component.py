@@ -21,7 +21,7 @@ from .tolls import injured_options, killed_options
 
 INCIDENTS = "gtn_incidents"
 # The least probability that fills a cell. An empty one is better than a wrong one.
-SURE = {"date": 0.5, "place": 0.3}
+LEAST = {"date": 0.5, "place": 0.4, "killed": 0.5, "injured": 0.5, "party": 0.5}
 
 # It takes the name of a choice, its options, and the mentions or party that it is about.
 Chooser = Callable[[str, list[Option], Any], tuple[Option, float]]
@@ -52,7 +52,7 @@ def add_incidents(doc: Doc) -> Doc:
 
 
 def _choose(choice: str, options: list[Option], about: Any) -> tuple[Option, float]:
-    return choose(choice, options)
+    return choose(choice, options, LEAST.get(choice))
 
 
 def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> Iterator[Incident]:
@@ -71,10 +71,10 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
         about = [f"main {group is main}", f"lead {is_lead}", f"{status}", f"is {kind}", *over("size", len(group), 1, 3)]
         is_aggregate = ask("aggregate", _yes_or_no([*shape, about[0]]), group)[0].value
         cells = {"label": label}
-        cells["date"] = _sure(ask, "date", setting.date_options(group, about, is_lead), group)
-        cells["place"] = _sure(ask, "place", setting.place_options(group, about, is_lead), group)
-        cells["killed"] = killed = _sure(ask, "killed", killed_options(group, about), group)
-        cells["injured"] = _sure(ask, "injured", injured_options(group, about, killed.value), group)
+        cells["date"] = ask("date", setting.date_options(group, about, is_lead), group)[0]
+        cells["place"] = ask("place", setting.place_options(group, about, is_lead), group)[0]
+        cells["killed"] = killed = ask("killed", killed_options(article, group), group)[0]
+        cells["injured"] = ask("injured", injured_options(article, group, killed.value), group)[0]
         people: dict[str, list[tuple[bool, float, str, Option]]] = defaultdict(list)
         for name, is_name, options in parties.options(group, kind, is_lead):
             option, probability = ask("party", options, (group, name))
@@ -103,12 +103,6 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
             evidence=evidence,
             **named,
         )
-
-
-def _sure(ask: Chooser, choice: str, options: list[Option], group: Group) -> Option:
-    """The first option is to leave the cell empty."""
-    option, probability = ask(choice, options, group)
-    return option if probability >= SURE.get(choice, 0) else options[0]
 
 
 def _yes_or_no(clues: list[str]) -> list[Option]:

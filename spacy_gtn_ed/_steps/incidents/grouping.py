@@ -12,6 +12,8 @@ from .choosing import Option, choose, over
 MAX_CANDIDATES = 6  # The latest incidents that a mention may join, beside the first of its kind.
 MAX_COMPARED = 8  # Of an incident's mentions, or a sentence's.
 
+LEAST = {"harm": 0.4, "cause": 0.4, "other": 0.5}
+
 Group = list[Told]
 Picker = Callable[[Told, list[Option]], Option]
 
@@ -35,7 +37,8 @@ def group_mentions(article: Article, pick: Picker | None = None) -> list[Group]:
         chosen = None
         if candidates and mention.status != "generic":
             options = _options(mention, candidates, first.get(family))
-            chosen = (pick(mention, options) if pick else choose("group", options)[0]).value
+            least = LEAST[mention.part]
+            chosen = (pick(mention, options) if pick else choose("group", options, least)[0]).value
         if chosen is None:
             groups.append(chosen := [])
         chosen.append(mention)
@@ -83,6 +86,9 @@ def _options(mention: Told, candidates: list[Group], first: Group | None) -> lis
         clues += [f"first {is_first} {min(gap, 2)} {cue}" for cue in sentence.cues]
         clues += over("size", len(group), 1, 2, 4, 8)
         clues.append(f"ranks {min(group[0].sentence.rank, 2)} {min(sentence.rank, 3)} {len(group) > 1}")
+        if part != "other":  # A headline or a teaser has yet to say when and to whom.
+            told = {role for m in sample(group) for role in m.roles} & {"time", "patient"}
+            clues.append(f"told {sorted(told)} {is_first} {form[-2:] == ' a' or 'time' in mention.roles}")
         clues += dict.fromkeys(_links(mention, sample(group)))
         options.append(Option(group, clues))
     return options

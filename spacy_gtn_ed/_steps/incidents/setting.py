@@ -59,6 +59,12 @@ class Setting:
         ]
         options = pooled([*own, *self._nearby(group, is_lead, self._days, "time")])
         days = sorted(option.value for option in options if len(option.value) == 10)
+        for vague in [option for option in options if len(option.value) < 10]:
+            # "Last year" and "the June 29 raid" are one date.
+            inside = [o for o in options if o.value in days and o.value.startswith(vague.value)]
+            if told := [o for o in inside if {"own", "clock True"}.intersection(o.clues)][:1]:
+                told[0].clues.extend([c for c in vague.clues if c not in told[0].clues])
+                options.remove(vague)
         today = self._views[0].today
         for option in options:
             option.clues.append(f"length {len(option.value)} {bool(days)}")
@@ -67,6 +73,7 @@ class Setting:
             if today:
                 age = (today - date.fromisoformat(f"{option.value}-01-01"[:10])).days
                 option.clues.extend(over(f"age {about[0]} {group[0].part == 'other'}", age, -1, 0, 1, 7, 60))
+            option.clues.append(f"days {min(len(days), 3)} {is_lead}")
             if own and option.value != own[0].value:
                 option.clues.append(f"not its own {'own' in option.clues}")
         return [Option(None, ["none", *about]), *options]

@@ -1,126 +1,153 @@
 """The figures that an incident's dead and injured may have, each with the clues for it."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..phrases import MAX_PHRASES, SAME, WORDS, Phrase, compare
-from .article import Told
+from ..._events import Mention, Range
+from ..phrases import LISTS, MAX_PHRASES, SAME, WORDS, Phrase, compare
+from .article import Article, Told
 from .choosing import Option, over, pooled
-from .grouping import Group
+from .grouping import Group, sample
 
-_SUBSET = WORDS["cues"]["part"].split()
+_PEOPLE = re.compile(rf"\b[\w,]+ (?:other |more |additional )?(?:{'|'.join(LISTS['people'])})\b")
+_COUNT_BEFORE = re.compile(r"(?<![\w.,/$-])(?<!, )\w+(?: people| others)?(?= (?:[aw]e?re )?$)")
+_RANK = re.compile(r"(\d{1,4})(?:nd|rd|th)")
+_FEW = 20  # Among more, no report tells the dead from the others who were hit.
 
 
-def killed_options(group: Group, about: list[str]) -> list[Option]:
+def killed_options(article: Article, group: Group) -> list[Option]:
     deaths = [m for m in group if m.kind == "die"]
-    claims = [*_claims(deaths, "")]
-    attacks = [m for m in group if m.kind == "attack" and "fatal" in m.sentence.cues]
-    claims += _claims(attacks, "hit ")
-    for death in deaths:
-        times = next((n for word in death.before[:2] if (n := WORDS["counts"].get(word))), None)
-        clues = ["bare", f"bare {death.word}", f"bare {death.status}", f"bare {death.form}"]
-        if "patient" not in death.roles:
-            claims.append(Option(times or 1, ["times"] if times else clues, _words(death)))
-    if suicide := next((m for m in deaths if "suicide" in m.sentence.cues), None):
-        sizes = {claim.value for claim in claims if claim.value in range(1, 9)}
-        claims += [Option(size + 1, ["and a suicide"], _words(suicide)) for size in sorted(sizes)]
-    return _options(claims, [*about, *(f"none {m.status} {m.word}" for m in deaths)])
+    claims = [*_claims(article, deaths, [])]
+    for death in (m for m in deaths if "patient" not in m.roles):
+        times = next(filter(None, map(WORDS["counts"].get, death.before[:1])), None)
+        clues = ["bare", f"bare {death.word}", f"bare {death.status}", f"bare {death.token.tag_}"]
+        claims.append(Option(times or 1, ["times"] if times else clues, _place(death.event)))
+    if deaths:
+        hits = [m for m in group if m.word in LISTS["hit"]]
+        others = [*_claims(article, hits, []), *_counted(article, group)]
+        claims += [claim._replace(clues=[f"hit {claim.clues[0]}"]) for claim in others]
+    if suicide := next((m for m in group if "suicide" in m.sentence.cues), None):
+        # The killer may be counted already.
+        stated = [c for c in claims if c.value and c.value < _FEW and c.clues[0] in ("claim", "times")]
+        if most := max(stated, key=lambda claim: claim.value, default=None):
+            others = [m for m in deaths if m.word == "suicide" or "agent" in m.roles]
+            clues = ["suicide", f"suicide {len({m.word == 'suicide' for m in others})} {min(most.value, 2)}"]
+            claims.append(Option(most.value + 1, clues, _place(suicide.event)))
+    return _options(claims, [f"none {m.status}" for m in deaths])
 
 
-def injured_options(group: Group, about: list[str], killed: int | None) -> list[Option]:
+def injured_options(article: Article, group: Group, killed: int | None) -> list[Option]:
     """Those who were shot, or wounded, may include the dead."""
-    dead = [p for m in group if m.kind == "die" for p in m.roles.get("patient", ())][:MAX_PHRASES]
-    wounds = [m for m in group if m.kind == "injure"]
-    hits = [m for m in group if m.kind == "attack"]
+    deaths = [m for m in group if m.kind == "die" and killed]
+    dead = [p for m in deaths for p in m.roles.get("patient", ()) if p.words or p.argument.name]
+    wounds = [m for m in group if m.kind == "injure" or m.word in LISTS["hit"]]
     claims = []
-    for prefix, mentions in (("", wounds), ("hit ", hits)):
-        for claim in _claims(mentions, prefix, dead if killed else []):
-            clues = [*claim.clues, f"{prefix}{min(claim.value, 2)} beside {min(killed or 0, 2)}"]
-            if killed:
-                clues = [*clues, f"{prefix}as many {claim.value == killed}"]
-                clues = [*clues, *(f"{clue} with dead" for clue in claim.clues)]
-            claims.append(claim._replace(clues=clues))
-            if killed and claim.value > killed and claim.value < 50:
-                clues = [f"less {clue}" for clue in claim.clues]
-                claims.append(Option(claim.value - killed, clues, claim.source))
-    none = [f"none {m.status}" for m in wounds] + [f"killed {min(killed or 0, 2)}"]
-    none += [f"none {cue} {bool(killed)}" for m in hits + wounds for cue in m.sentence.cues]
-    return _options(claims, [*about, *none])
+    for claim in [*_claims(article, wounds, dead[:MAX_PHRASES]), *_counted(article, group)]:
+        how = "hit" if "hit" in claim.clues else claim.clues[0]
+        if not killed:
+            claims.append(claim._replace(clues=[*claim.clues, "no dead"]))
+            continue
+        order = (claim.value > killed) - (claim.value < killed)
+        clues = [f"{how} to the dead {order}", f"{claim.value == 1} to the dead {order}"]
+        claims.append(claim._replace(clues=claim.clues + clues))
+        if killed < claim.value < _FEW:
+            clues = [f"less {c}" for c in claim.clues if c.startswith(("hit", "dead", "apart", "more", "count", "people"))]
+            claims.append(Option(claim.value - killed, [f"less {how}", *clues], claim.source))
+    return _options(claims, [f"none {bool(killed)}", *(f"none {m.status}" for m in wounds)])
 
 
 def _options(claims: list[Option], none: list[str]) -> list[Option]:
-    options = sorted(pooled(claims), key=lambda option: -option.value)
-    stated = [option for option in options if "number" in option.clues or "sum" in option.clues]
-    for rank, option in enumerate(options):
-        option.clues.extend([f"highest {min(rank, 2)}", f"value {min(option.value, 3)}"])
-        if stated and option.value < stated[0].value:
-            option.clues.append(f"under a number {min(option.value, 2)}")
-    if claims:
-        options[options.index(next(o for o in options if o.value == claims[0].value))].clues.append("first")
+    options = pooled(claims)
+    stated = [o.value for o in options if {"number", "sum"}.intersection(o.clues)]
+    for option in options:
+        higher = sum(other.value > option.value for other in options)
+        option.clues.extend([f"under {min(higher, 2)}", f"value {min(option.value, 2)}"])
+        if stated:
+            order = (option.value > stated[0]) - (option.value < stated[0])
+            option.clues.append(f"to the first number {order} {option.value == 1}")
+            option.clues.extend(over("leap", option.value / max(stated[0], 1), 3))
     return [Option(None, ["none", *dict.fromkeys(none)]), *options]
 
 
-def _claims(mentions: Group, prefix: str, dead: list[Phrase] | None = None) -> Iterator[Option]:
+def _claims(article: Article, mentions: Group, dead: list[Phrase]) -> Iterator[Option]:
     """What each mention counts, each sentence, and all of them together."""
     people: list[Phrase] = []
     so_far = 0
     for sentence, same in groupby(mentions, lambda m: m.sentence):
         here: list[Phrase] = []
-        for mention in same:
-            victims = _victims(mention)
-            if mention.status == "negated" and not prefix:
-                yield Option(0, ["denied", *(f"denied {p.size}" for p in victims), f"denied {mention.word}"], _words(mention))
+        for mention in sample([*same]):
+            victims = _victims(article, mention)
+            if mention.status == "negated":
+                clues = [f"denied {mention.word}", *(f"denied {p.size}" for p in victims)]
+                yield Option(0, ["denied", *clues], _place(mention.event))
             if not victims or mention.status not in ("actual", "uncertain"):
                 continue
-            clues = ["claim", mention.status, f"rank {min(sentence.rank, 4)}", f"by {mention.word}"]
-            clues += [f"cue {cue}" for cue in sentence.cues]
-            clues += ["number" if p.number else "name" if p.is_name else "one" for p in victims]
-            clues += ["vague" for p in victims if p.number in (3, 24, 40, 200, 2000) and _is_vague(p, mention)]
+            total, source = sum(p.size or 0 for p in victims), _span(victims)
+            words = sentence.between(source[0] - 10, source[1])
+            is_more = "than" not in words and not LISTS["more"].isdisjoint(words)
+            clues = ["claim", mention.status, f"rank {min(sentence.rank, 4)}", f"date {len(mention.event.date or '')}"]
+            clues += ["hit"] if mention.word in LISTS["hit"] else [f"by {mention.word}"]
+            clues += [f"cue {cue}" for cue in sentence.cues if cue in LISTS["toll_cues"]]
+            clues += ["number" if (p.number or 0) > 1 else "name" if p.is_name else "one" for p in victims]
+            clues += ["vague" for word in words if word in WORDS["counts"]]
             clues += ["sum"] if victims[1:] else []
-            if dead:
-                clues.append(f"dead {max(compare([p], dead) for p in victims)}")
-            total, is_more = sum(p.size or 0 for p in victims), _is_more(victims[0], mention)
             clues += ["more"] if is_more else []
-            yield Option(total, [prefix + clue for clue in clues], _span(victims))
+            if dead:
+                clues.append(f"dead {max(min(compare([p], [d]) for d in dead) for p in victims)}")
+                beside = [p.argument.start for p in dead if sentence.start <= p.argument.start < sentence.end]
+                clues += [f"apart {source[0] not in beside}"] if beside else []
+            yield Option(total, clues, source)
             if is_more and so_far:
-                yield Option(so_far + total, [f"{prefix}added", *over("added", so_far, 1, 5)], _span(victims))
-            if rank := next((int(w[:-2]) for w in victims[0].words if w[:-2].isdecimal() and w[-2:] in ("nd", "rd", "th")), 0):
-                yield Option(rank, [f"{prefix}ordinal"], _span(victims))
-            so_far = max(so_far, total)
-            known = len(here)
+                yield Option(so_far + total, ["added", *over("added", so_far, 1, 5)], source)
+            if rank := next(filter(None, map(_RANK.fullmatch, sorted(victims[0].words))), None):
+                yield Option(int(rank[1]), ["ordinal"], source)
+            so_far, known = max(so_far, total), len(here)
             here += [p for p in victims if p.words and (not here or compare([p], here) != SAME)]
             if 0 < known < len(here):
-                yield Option(sum(p.size or 0 for p in here), [f"{prefix}sentence"], _span(here))
+                yield Option(sum(p.size or 0 for p in here), ["sentence"], _span(here))
         people += [p for p in here if p.size == 1]
     traits = ({p.age for p in people}, {p.sex for p in people}, {p.argument.name for p in people})
     for name, values in zip(("ages", "sexes", "names"), traits, strict=True):
         if (count := len(values - {None})) > 1:
-            yield Option(count, [f"{prefix}{name}", f"{prefix}people"], _span(people[:1]))
+            yield Option(count, ["people", name], _span(people[:1]))
 
 
-def _victims(mention: Told) -> list[Phrase]:
+def _victims(article: Article, mention: Told) -> list[Phrase]:
     """Its patients that can be counted, without the subset in "12, including four children"."""
+    phrases = sorted(mention.roles.get("patient", ()), key=lambda p: p.argument)[:MAX_PHRASES]
+    start = max(mention.sentence.start, mention.event.start - 30)
+    if not phrases and (found := _COUNT_BEFORE.search(article.text, start, mention.event.start)):
+        phrase = article.wording.phrase(Mention(*found.span(), "patient"))
+        return [phrase] if phrase.number and mention.token.tag_[:2] != "NN" and phrase.number < 1000 else []
     victims: list[Phrase] = []
-    for phrase in sorted(mention.roles.get("patient", ()), key=lambda p: p.argument):
-        if victims and any(word in _SUBSET for word in mention.sentence.between(victims[-1].argument.end, phrase.argument.start)):
-            break
+    for phrase in phrases:
+        if victims:
+            gap = mention.sentence.between(victims[-1].argument.end, phrase.argument.start)
+            if not LISTS["subset"].isdisjoint(gap):
+                break
+            if victims[-1].age in phrase.words and not gap:
+                continue
         if phrase.size is not None:
             victims.append(phrase)
     return victims
 
 
-def _is_vague(phrase: Phrase, mention: Told) -> bool:
-    return any(word in WORDS["counts"] for word in mention.sentence.between(phrase.argument.start, phrase.argument.end))
+def _counted(article: Article, group: Group) -> Iterator[Option]:
+    """People whom no mention has: "the four victims", "three others were taken to hospital"."""
+    numbers = {m.sentence.number + step for m in sample(group) for step in (0, 1, 2)}
+    for sentence in (article.sentences[n] for n in sorted(numbers) if n < len(article.sentences)):
+        if "care" in sentence.cues and group[0].part != "other":
+            for found in _PEOPLE.finditer(article.text, sentence.start, min(sentence.end, sentence.start + 400)):
+                phrase = article.wording.phrase(Mention(*found.span(), "patient"))
+                if phrase.number and phrase.number < 1000:
+                    clues = ["counted", f"counted {found[0].endswith('victims')}"]
+                    yield Option(phrase.number, clues + ["more" for _ in phrase.words & LISTS["more"]], found.span())
 
 
-def _is_more(phrase: Phrase, mention: Told) -> bool:
-    words = mention.sentence.between(phrase.argument.start - 10, phrase.argument.end)
-    return "than" not in words and not {"another", "more", "further", "second", "third"}.isdisjoint(words)
-
-
-def _span(phrases: list[Phrase]) -> tuple[int, int]:
+def _span(phrases: list[Phrase]) -> Range:
     return min(p.argument.start for p in phrases), max(p.argument.end for p in phrases)
 
 
-def _words(mention: Told) -> tuple[int, int]:
-    return mention.event.start, mention.event.end
+def _place(mention: Mention) -> Range:
+    return mention.start, mention.end
