@@ -48,10 +48,10 @@ class Incident:
 def set_incidents(doc: "Doc", incidents: Mapping[Any, Incident]) -> None:
     """Keep them on a Doc, by the number that their mentions have as `incident`."""
     doc.spans[_STORE] = []
-    doc.spans[_STORE].attrs["incidents"] = [(n, _as_json(one)) for n, one in incidents.items()]
+    doc.spans[_STORE].attrs["incidents"] = [(n, incident_as_json(one)) for n, one in incidents.items()]
 
 
-def _as_json(incident: Incident) -> dict[str, Any]:
+def incident_as_json(incident: Incident) -> dict[str, Any]:
     """As `asdict`, which takes longer than finding the incident."""
     cells = {name: getattr(incident, name) for name in Incident.__slots__}
     evidence = {cell: {"words": e.words, "quote": e.quote} for cell, e in incident.evidence.items()}

@@ -10,10 +10,11 @@ from .._events import set_details
 from .._pipe.view import event_keys, events_on_tokens
 from .cutting import Component
 from .incidents.article import Article, Told
-from .incidents.grouping import MAX_CANDIDATES, Group, dates_agree, group_mentions, sample
+from .incidents.grouping import Group, dates_agree, group_mentions, sample
 from .phrases import UNLIKE, compare
 
 MERGE = "gtn_merge_events"
+MAX_EVENTS = 12  # The latest of an incident, which a mention may join.
 
 
 @Language.factory(MERGE, requires=["doc.spans", "token.tag", "token.dep"], assigns=["doc.spans"])
@@ -40,7 +41,7 @@ def _events_of(incident: Group) -> list[Group]:
     """A wrong merge loses an event, so a mention that fits two joins neither."""
     events: list[Group] = []
     for mention in incident:
-        latest = events[-2 * MAX_CANDIDATES :]
+        latest = events[-MAX_EVENTS:]
         fitting = [e for e in latest if not any(_differ(mention, other) for other in sample(e))]
         if len(fitting) == 1:
             fitting[0].append(mention)

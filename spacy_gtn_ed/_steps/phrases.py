@@ -30,13 +30,13 @@ _INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\da-z]\w*")
 
 class Phrase(NamedTuple):
     argument: Mention
-    words: frozenset[str]  # Empty for a pronoun.
     is_name: bool
+    age: str | None
+    words: frozenset[str]  # Empty for a pronoun.
     capitals: tuple[str, ...]  # Its words that begin with one.
     number: int | None  # A count that it gives.
     size: int | None  # How many people it stands for. None for a plural with no number.
     sex: str | None
-    age: str | None
 
 
 class Wording:
@@ -54,7 +54,7 @@ class Wording:
         # "Police" may only open a sentence.
         is_name = found.is_name and (len(found.words) > 1 or found.capitals[-1] in self._names)
         age = _AGE_AFTER.match(self.text, mention.end)
-        return found._replace(argument=mention, is_name=is_name, age=age[1] if age else found.age)
+        return Phrase(mention, is_name, age[1] if age else found.age, *found[3:])
 
     def best(self, choices: list[list[Mention]]) -> list[Mention]:
         """Choose which mention's arguments fill a role's cell.
@@ -88,19 +88,19 @@ def _read(text: str) -> Phrase:
     last = ageless[-1] if ageless else ""
     is_name = bool(words) and words[-1][0].isupper()
     is_plural = last in LISTS["plural"] or (re.search(r"[^siu]s$|men$", last) and not is_name)
-    if last in LISTS["not_people"]:
+    if last in LISTS["not_people"] or last == "911":
         size = None
     elif number is None and last and not is_plural:
         size = 1
     return Phrase(
         Mention(0, len(text), ""),
-        frozenset(_digits(" ".join(words).lower()).split()),
         is_name and number is None,
+        age and _digits(age[1]),
+        frozenset(_digits(" ".join(words).lower()).split()),
         tuple(word for word in words if word[0].isupper()),
         number,
         size,
         "male" if _MALE.search(lower) else "female" if _FEMALE.search(lower) else None,
-        age and _digits(age[1]),
     )
 
 
@@ -131,6 +131,10 @@ def plain_role(role: str) -> str:
 
 def compare(some: list[Phrase], others: list[Phrase]) -> int:
     """How the worst phrase of the shorter list compares with its best match in the longer."""
+    if len(some) == len(others) == 1:  # As nearly always.
+        one, other = some[0], others[0]
+        is_count = one.size != other.size and one.size and other.size
+        return COUNT if is_count else _compare(one, other)
     fewer, more = sorted((some[:MAX_PHRASES], others[:MAX_PHRASES]), key=len)
     sizes = {sum(p.size or 0 for p in side) for side in (some, others)}
     if len(sizes) > 1 and all(p.size for p in some + others) and any(p.number for p in fewer + more):

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
 from functools import cached_property
+from itertools import islice
 
 from spacy.tokens import Doc, Token
 
@@ -17,7 +17,8 @@ from ..phrases import LISTS, WORDS, Phrase, Wording, plain_role
 _OPENING = 2000  # Characters, in which to look for the headline if no step has marked it.
 _LONGEST_QUOTE = 600  # Characters, on each side of the words quoted.
 _WORD = re.compile(r"\w+")
-_CUES = {cue: frozenset(words.split()) for cue, words in WORDS["cues"].items()}
+_WORDS = {cue: words.split() for cue, words in WORDS["cues"].items()}
+_CUES = {w: [cue for cue in _WORDS if w in _WORDS[cue]] for ws in _WORDS.values() for w in ws}
 
 
 class Sentence:
@@ -36,45 +37,26 @@ class Sentence:
 
     @cached_property
     def cues(self) -> list[str]:
-        return [cue for cue, words in _CUES.items() if not words.isdisjoint(self.words)]
+        return sorted({cue for word in self.words & _CUES.keys() for cue in _CUES[word]})
 
 
 class Told:
     """A mention. Its `kind` is its type without the family, in lower case."""
 
     def __init__(self, event: EventMention, token: Token, sentence: Sentence, wording: Wording):
-        self.event, self.token, self.sentence, self._wording = event, token, sentence, wording
+        self.event, self.token, self.sentence = event, token, sentence
         self.kind = re.split("[:.]", event.label)[-1].casefold()
         self.status = (event.status or "actual").casefold()
         self.word = token.lower_
         self.part = next((part for part in ("harm", "cause") if self.kind in LISTS[part]), "other")
-
-    @cached_property
-    def roles(self) -> dict[str, list[Phrase]]:
-        roles = defaultdict(list)
-        for argument in self.event.arguments or ():
-            roles[plain_role(argument.label)].append(self._wording.phrase(argument))
-        return dict(roles)
-
-    @cached_property
-    def before(self) -> list[str]:
-        """The few words before the trigger, from the nearest."""
-        return self.sentence.between(self.event.start - 40, self.event.start)[:-5:-1]
-
-    @cached_property
-    def form(self) -> str:
-        """A verb's tag, or a noun's with its determiner: "the raid" is known, "a raid" is new."""
-        if not (tag := self.token.tag_).startswith("NN"):
-            return tag
-        return f"{tag} {next((word for word in self.before if word in LISTS['determiner']), '')}"
-
-    @cached_property
-    def ancestors(self) -> list[int]:
-        """Its token, and the next few up the parse."""
-        tokens = [self.token]
-        while len(tokens) < 5 and tokens[-1].head.i != tokens[-1].i:
-            tokens.append(tokens[-1].head)
-        return [token.i for token in tokens]
+        self.roles: dict[str, list[Phrase]] = {}
+        for argument in event.arguments or ():
+            self.roles.setdefault(plain_role(argument.label), []).append(wording.phrase(argument))
+        self.before = sentence.between(event.start - 40, event.start)[:-5:-1]  # From the nearest.
+        self.form = token.tag_
+        if self.form.startswith("NN"):  # "The raid" is known, and "a raid" is new.
+            self.form += " " + next((w for w in self.before if w in LISTS["determiner"]), "")
+        self.ancestors = [token.i, *(above.i for above in islice(token.ancestors, 4))]
 
 
 class Article:

@@ -6,7 +6,7 @@
 import json
 from collections.abc import Iterable
 from functools import cache
-from itertools import repeat
+from itertools import chain, repeat
 from math import exp
 from typing import Any, NamedTuple
 
@@ -31,6 +31,8 @@ def choose(choice: str, options: list[Option], least: float | None = None) -> tu
 
     With `least`, the first option stands for none. Any other needs that probability to beat it.
     """
+    if len(options) == 1:
+        return options[0], 1.0
     weight = weights()[choice].get
     scores = [sum(map(weight, option.clues, repeat(0.0))) for option in options]
     top = max(scores)
@@ -48,8 +50,9 @@ def pooled(options: Iterable[Option]) -> list[Option]:
         by_value.setdefault(option.value, []).append(option)
     pools = []
     for same in by_value.values():
-        clues = list(dict.fromkeys(clue for option in same for clue in option.clues))
-        pools.append(same[0]._replace(clues=clues + over("times", len(same), 1, 2, 4)))
+        clues = [*dict.fromkeys(chain.from_iterable(option.clues for option in same))]
+        clues.append(f"times {min(len(same), 4)}")
+        pools.append(Option(same[0].value, clues, same[0].source))
     return pools
 
 

@@ -73,8 +73,10 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
         cells = {"label": label}
         cells["date"] = ask("date", setting.date_options(group, about, is_lead), group)[0]
         cells["place"] = ask("place", setting.place_options(group, about, is_lead), group)[0]
-        cells["killed"] = killed = ask("killed", killed_options(article, group), group)[0]
-        cells["injured"] = ask("injured", injured_options(article, group, killed.value), group)[0]
+        cells["killed"] = cells["injured"] = killed = Option(None, [])
+        if any(m.part != "other" for m in group):
+            cells["killed"] = killed = ask("killed", killed_options(article, group), group)[0]
+            cells["injured"] = ask("injured", injured_options(article, group, killed.value), group)[0]
         people: dict[str, list[tuple[bool, float, str, Option]]] = defaultdict(list)
         for name, is_name, options in parties.options(group, kind, is_lead):
             option, probability = ask("party", options, (group, name))

@@ -9,8 +9,8 @@ from .article import Article, Told
 from .choosing import Option, choose, over
 
 # These keep the time linear in the length of a text.
-MAX_CANDIDATES = 6  # The latest incidents that a mention may join, beside the first of its kind.
-MAX_COMPARED = 8  # Of an incident's mentions, or a sentence's.
+MAX_CANDIDATES = 3  # The latest incidents that a mention may join, beside the first of its kind.
+MAX_COMPARED = 6  # Of an incident's mentions, or a sentence's.
 
 LEAST = {"harm": 0.4, "cause": 0.4, "other": 0.5}
 

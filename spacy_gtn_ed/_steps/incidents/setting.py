@@ -36,6 +36,8 @@ class Setting:
         times = [a for m in article.mentions for a in m.event.arguments or () if plain_role(a.label) == "time"]
         self._times, self._views = Times(doc, {a.end for a in times}), viewpoints(doc)
         self._parts = {article.sentence(p.start_char): p.label_ for p in doc.spans.get(PARTS, ())}
+        first = article.sentences[:MAX_OPENING]
+        self._openings = {s.number for s in first if s.rank < 2}, {s.number for s in first}
         self._days = cache(self._read_days)
         self._places: dict[Sentence, list[Named]] = {}
         spans = [(span, place_of(span) or span.text) for span in doc.spans.get(KEY, ())]
@@ -102,14 +104,16 @@ class Setting:
         """What the incident's sentences name, their neighbours and the article's opening."""
         sentences, members = self._article.sentences, set(group)
         told = {m.sentence.number for m in sample(group, 20)}
-        beside = {n + step for n in told for step in (-1, 1) if 0 <= n + step < len(sentences)}
-        opening = {s.number for s in sentences[:MAX_OPENING] if is_lead or s.rank < 2}
+        beside = {n + 1 for n in told if n + 1 < len(sentences)}
+        opening = self._openings[is_lead]
         is_first = True
         for sentence in (sentences[n] for n in sorted(told | beside | opening)):
+            if not (named := read(sentence)):
+                continue
             n = sentence.number
             where = "in" if n in told else "after" if n - 1 in told else "apart"
             where = f"{where} {is_lead}"
-            for value, source, own in read(sentence)[:MAX_IN_A_SENTENCE]:
+            for value, source, own in named[:MAX_IN_A_SENTENCE]:
                 clues = [*own, where, f"{where} rank {min(sentence.rank, 4)}"]
                 clues += [f"{self._parts[sentence]} {is_lead}"] if sentence in self._parts else []
                 clues += [f"cue {cue}" for cue in sentence.cues]

@@ -13,17 +13,21 @@ from .grouping import Group, sample
 _PEOPLE = re.compile(rf"\b[\w,]+ (?:other |more |additional )?(?:{'|'.join(LISTS['people'])})\b")
 _COUNT_BEFORE = re.compile(r"(?<![\w.,/$-])(?<!, )\w+(?: people| others)?(?= (?:[aw]e?re )?$)")
 _RANK = re.compile(r"(\d{1,4})(?:nd|rd|th)")
+_OF_ITS_SENTENCE = ("rank", "by", "cue", "date", "uncertain")
+_OPENING = {"rank 0", "rank 1", "rank 2"}
 _FEW = 20  # Among more, no report tells the dead from the others who were hit.
 
 
 def killed_options(article: Article, group: Group) -> list[Option]:
-    deaths = [m for m in group if m.kind == "die"]
+    deaths = _deaths(group)
     claims = [*_claims(article, deaths, [])]
     for death in (m for m in deaths if "patient" not in m.roles):
         times = next(filter(None, map(WORDS["counts"].get, death.before[:1])), None)
         clues = ["bare", f"bare {death.word}", f"bare {death.status}", f"bare {death.token.tag_}"]
         claims.append(Option(times or 1, ["times"] if times else clues, _place(death.event)))
-    if deaths:
+    fatal = [m for m in group if not LISTS["fatal"].isdisjoint(m.before[:2]) and m.part == "cause"]
+    claims += [Option(1, ["bare", "bare fatal"], _place(m.event)) for m in fatal if m.token.tag_ == "NN"]
+    if any(m.status == "actual" for m in deaths) or fatal:
         hits = [m for m in group if m.word in LISTS["hit"]]
         others = [*_claims(article, hits, []), *_counted(article, group)]
         claims += [claim._replace(clues=[f"hit {claim.clues[0]}"]) for claim in others]
@@ -39,7 +43,7 @@ def killed_options(article: Article, group: Group) -> list[Option]:
 
 def injured_options(article: Article, group: Group, killed: int | None) -> list[Option]:
     """Those who were shot, or wounded, may include the dead."""
-    deaths = [m for m in group if m.kind == "die" and killed]
+    deaths = _deaths(group) if killed else []
     dead = [p for m in deaths for p in m.roles.get("patient", ()) if p.words or p.argument.name]
     wounds = [m for m in group if m.kind == "injure" or m.word in LISTS["hit"]]
     claims = []
@@ -57,12 +61,24 @@ def injured_options(article: Article, group: Group, killed: int | None) -> list[
     return _options(claims, [f"none {bool(killed)}", *(f"none {m.status}" for m in wounds)])
 
 
+def _deaths(group: Group) -> Group:
+    return [m for m in group if m.kind == "die" and "attempted" not in m.before]
+
+
 def _options(claims: list[Option], none: list[str]) -> list[Option]:
-    options = pooled(claims)
+    """A figure is judged by where it is first given, or "1" would gather every clue."""
+    firsts = {claim.value: claim for claim in reversed(claims)}
+    options = pooled(
+        c if c is firsts[c.value] else c._replace(clues=[k for k in c.clues if not k.startswith(_OF_ITS_SENTENCE)])
+        for c in claims
+    )
+    opening = [c.value for c in claims if not _OPENING.isdisjoint(c.clues)]
     stated = [o.value for o in options if {"number", "sum"}.intersection(o.clues)]
     for option in options:
         higher = sum(other.value > option.value for other in options)
         option.clues.extend([f"under {min(higher, 2)}", f"value {min(option.value, 2)}"])
+        if opening:
+            option.clues.append(f"to the opening {(option.value > max(opening)) - (option.value < max(opening))}")
         if stated:
             order = (option.value > stated[0]) - (option.value < stated[0])
             option.clues.append(f"to the first number {order} {option.value == 1}")
@@ -126,7 +142,7 @@ def _victims(article: Article, mention: Told) -> list[Phrase]:
             gap = mention.sentence.between(victims[-1].argument.end, phrase.argument.start)
             if not LISTS["subset"].isdisjoint(gap):
                 break
-            if victims[-1].age in phrase.words and not gap:
+            if not gap and (victims[-1].age in phrase.words or phrase.is_name):
                 continue
         if phrase.size is not None:
             victims.append(phrase)
