@@ -138,16 +138,12 @@ class Lesson:
         if choice == "party":
             cells = [c for c in values[1:] if any(_is_same(rest[0], self.story.text[a:b]) for a, b in answer.get(c, ()))]
             return [value in cells if cells else value is None for value in values]
-        if choice == "place":
-            right = self._right_places(options, answer)
-        elif choice == "date":
+        if choice == "date":
             if answer.get("date") == self.published and self.published not in values:
                 return []  # The labeller took it for granted, which we never do.
             fitting = [v for v in values[1:] if answer.get("date", "").startswith(v)]
-            right = [value == max(fitting, key=len, default=None) for value in values]
-        else:
-            return [value == answer.get(choice) for value in values]
-        return right
+            return [value == max(fitting, key=len, default=None) for value in values]
+        return self._right_places(options, answer)
 
     def _right_places(self, options: list[Option], answer: dict[str, Any]) -> list[bool]:
         """The town, or failing that the region, the country or nothing."""

@@ -50,6 +50,8 @@ class Wording:
 
     def phrase(self, mention: Mention) -> Phrase:
         text = self.plain(mention).replace("’", "'")
+        if text.isdecimal() and _AGE_AFTER.match(self.text, max(0, mention.start - 2)):
+            text += "-year-old"  # "Boy, 10, hurt".
         found = _read(text)
         # "Police" may only open a sentence.
         is_name = found.is_name and (len(found.words) > 1 or found.capitals[-1] in self._names)

@@ -17,11 +17,11 @@ from .choosing import Option, choose, over, pooled
 from .grouping import Group, sample
 from .parties import CELLS, Parties
 from .setting import Setting
-from .tolls import injured_options, killed_options
+from .tolls import count_injured, count_killed
 
 INCIDENTS = "gtn_incidents"
 # The least probability that fills a cell. An empty one is better than a wrong one.
-LEAST = {"date": 0.5, "place": 0.4, "killed": 0.5, "injured": 0.5, "party": 0.5}
+LEAST = {"date": 0.5, "town": 0.3, "area": 0.5, "party": 0.5}
 
 # It takes the name of a choice, its options, and the mentions or party that it is about.
 Chooser = Callable[[str, list[Option], Any], tuple[Option, float]]
@@ -72,11 +72,14 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
         is_aggregate = ask("aggregate", _yes_or_no([*shape, about[0]]), group)[0].value
         cells = {"label": label}
         cells["date"] = ask("date", setting.date_options(group, about, is_lead), group)[0]
-        cells["place"] = ask("place", setting.place_options(group, about, is_lead), group)[0]
+        towns, areas = setting.place_options(group, about, is_lead)
+        cells["place"] = ask("town", towns, group)[0]
+        if cells["place"].value is None:
+            cells["place"] = ask("area", areas, group)[0]
         cells["killed"] = cells["injured"] = killed = Option(None, [])
         if any(m.part != "other" for m in group):
-            cells["killed"] = killed = ask("killed", killed_options(article, group), group)[0]
-            cells["injured"] = ask("injured", injured_options(article, group, killed.value), group)[0]
+            cells["killed"] = killed = count_killed(article, group)
+            cells["injured"] = count_injured(article, group, killed.value or 0)
         people: dict[str, list[tuple[bool, float, str, Option]]] = defaultdict(list)
         for name, is_name, options in parties.options(group, kind, is_lead):
             option, probability = ask("party", options, (group, name))

@@ -1,5 +1,6 @@
 """The days and places that an incident may have, from anywhere near it or in the opening."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
@@ -7,9 +8,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ..._events import PARTS, EventMention, Mention, Range
+from ..._io.text.parts import DATELINE
 from ..._place import Place
 from ..dates import dated, viewpoints
-from ..phrases import plain_role
+from ..phrases import LISTS, plain_role
 from ..places.component import KEY, place_of, setting_of
 from ..time_expressions import Times
 from ..time_phrases import find_pieces
@@ -20,6 +22,8 @@ from .grouping import Group, sample
 # These keep the time linear in the length of a text.
 MAX_OPENING = 40  # Sentences, in which the main story may be set.
 MAX_IN_A_SENTENCE = 12
+
+_SITE = re.compile(r" (?:--?|\|) .*(?:News|\.com|\b[KW][A-Z]{2,3}\b)| \| ")
 
 
 class Named(NamedTuple):
@@ -43,7 +47,14 @@ class Setting:
         spans = [(span, place_of(span) or span.text) for span in doc.spans.get(KEY, ())]
         counts = Counter(value for _, value in spans)
         self._area = setting_of(doc)
+        regions = Counter(place.region for _, place in spans if isinstance(place, Place))
         for span, place in spans:
+            if self._is_furniture(span.start_char):
+                continue
+            if isinstance(place, Place) and place.precision == "town" and self._area:
+                is_stray = regions[place.region] == 1 and regions[self._area.region] > 1
+                if is_stray and self._area.region and place.country == "US":
+                    continue  # Most likely a street or a district with a far town's name.
             before, after = (doc[min(max(i, 0), len(doc) - 1)].lower_ for i in (span.start - 1, span.end))
             level = place.precision if isinstance(place, Place) else "unknown"
             clues = [level, f"after {before}", f"before {after}", f"as {span.root.dep_} {level}"]
@@ -52,6 +63,13 @@ class Setting:
                 clues.append(f"at home {place.country == self._area.country} {place.region == self._area.region}")
             named = Named(place, (span.start_char, span.end_char), clues)
             self._places.setdefault(article.sentence(span.start_char), []).append(named)
+
+    def _is_furniture(self, offset: int) -> bool:
+        """Whether it lies in the site's name after a headline, or in a stamp of publication."""
+        sentence = self._article.sentence(offset)
+        if sentence.rank == 0:
+            return bool(_SITE.search(self._article.text, max(0, offset - 200), offset))
+        return not LISTS["stamp"].isdisjoint(sentence.between(offset - 30, offset))
 
     def date_options(self, group: Group, about: list[str], is_lead: bool) -> list[Option]:
         own = [
@@ -80,7 +98,8 @@ class Setting:
                 option.clues.append(f"not its own {'own' in option.clues}")
         return [Option(None, ["none", *about]), *options]
 
-    def place_options(self, group: Group, about: list[str], is_lead: bool) -> list[Option]:
+    def place_options(self, group: Group, about: list[str], is_lead: bool) -> tuple[list[Option], ...]:
+        """The towns, and then the wider areas, for when it is in none of those."""
         options = pooled(self._nearby(group, is_lead, lambda s: self._places.get(s, []), "place"))
         places = [option.value for option in options if isinstance(option.value, Place)]
         towns = [place for place in places if place.precision == "town"]
@@ -98,7 +117,9 @@ class Setting:
         if self._area and self._area not in places:
             source = next(iter(self._places.values()))[0].source if self._places else (0, 0)
             options.append(Option(self._area, [f"area {bool(owned)} {self._area.precision}"], source))
-        return [Option(None, ["none", *about]), *options]
+        wide = [o for o in options if isinstance(o.value, Place) and o.value.precision != "town"]
+        none = Option(None, ["none", *about])
+        return [none, *(option for option in options if option not in wide)], [none, *wide]
 
     def _nearby(self, group: Group, is_lead: bool, read: Any, role: str) -> Iterator[Option]:
         """What the incident's sentences name, their neighbours and the article's opening."""
@@ -141,6 +162,8 @@ class Setting:
             if piece.start < end or piece.kind in ("detail", "day", "unsure"):
                 continue
             if piece.kind in ("weekday", "month") and text[piece.start : piece.end].islower():
+                continue
+            if self._is_furniture(piece.start) or sentence in self._parts and self._parts[sentence] == DATELINE:
                 continue
             time, bounds = Mention(piece.start, piece.end, "time"), (sentence.start, sentence.end)
             event = EventMention(sentence.start, sentence.start + 1, "", status="actual", sentence=bounds, arguments=(time,))

@@ -1,132 +1,135 @@
-"""The figures that an incident's dead and injured may have, each with the clues for it."""
+"""How many an incident killed and injured, from all that its sentences claim."""
 
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from ..._events import Mention, Range
-from ..phrases import LISTS, MAX_PHRASES, SAME, WORDS, Phrase, compare
-from .article import Article, Told
-from .choosing import Option, over, pooled
+from ..phrases import LISTS, MAX_PHRASES, OTHER, SAME, WORDS, Phrase, compare
+from .article import Article, Sentence, Told
+from .choosing import Option
 from .grouping import Group, sample
 
+P = dict(traits=0, counted=1, more=0, suicide=1, leap=3, back=1, pick=0, survive=1, bare=1, unc=1, hitdead=0, ordinal=0, early=1)
 _PEOPLE = re.compile(rf"\b[\w,]+ (?:other |more |additional )?(?:{'|'.join(LISTS['people'])})\b")
 _COUNT_BEFORE = re.compile(r"(?<![\w.,/$-])(?<!, )\w+(?: people| others)?(?= (?:[aw]e?re )?$)")
-_RANK = re.compile(r"(\d{1,4})(?:nd|rd|th)")
-_OF_ITS_SENTENCE = ("rank", "by", "cue", "date", "uncertain")
-_OPENING = {"rank 0", "rank 1", "rank 2"}
+_RANK = re.compile(r"(\d)(?:nd|rd|th)")
 _FEW = 20  # Among more, no report tells the dead from the others who were hit.
 
 
-def killed_options(article: Article, group: Group) -> list[Option]:
+class Claim(NamedTuple):
+    count: int
+    source: Range
+    sentence: Sentence
+    victims: list[Phrase]
+    is_vague: bool = False
+    is_more: bool = False  # As "two others" are.
+
+
+def count_killed(article: Article, group: Group) -> Option:
     deaths = _deaths(group)
     claims = [*_claims(article, deaths, [])]
-    for death in (m for m in deaths if "patient" not in m.roles):
-        times = next(filter(None, map(WORDS["counts"].get, death.before[:1])), None)
-        clues = ["bare", f"bare {death.word}", f"bare {death.status}", f"bare {death.token.tag_}"]
-        claims.append(Option(times or 1, ["times"] if times else clues, _place(death.event)))
-    fatal = [m for m in group if not LISTS["fatal"].isdisjoint(m.before[:2]) and m.part == "cause"]
-    claims += [Option(1, ["bare", "bare fatal"], _place(m.event)) for m in fatal if m.token.tag_ == "NN"]
-    if any(m.status == "actual" for m in deaths) or fatal:
-        hits = [m for m in group if m.word in LISTS["hit"]]
-        others = [*_claims(article, hits, []), *_counted(article, group)]
-        claims += [claim._replace(clues=[f"hit {claim.clues[0]}"]) for claim in others]
-    if suicide := next((m for m in group if "suicide" in m.sentence.cues), None):
-        # The killer may be counted already.
-        stated = [c for c in claims if c.value and c.value < _FEW and c.clues[0] in ("claim", "times")]
-        if most := max(stated, key=lambda claim: claim.value, default=None):
-            others = [m for m in deaths if m.word == "suicide" or "agent" in m.roles]
-            clues = ["suicide", f"suicide {len({m.word == 'suicide' for m in others})} {min(most.value, 2)}"]
-            claims.append(Option(most.value + 1, clues, _place(suicide.event)))
-    return _options(claims, [f"none {m.status}" for m in deaths])
+    for m in group:  # "A triple murder", "the fatal shooting".
+        is_fatal = m.part == "cause" and m.word in LISTS["hit"] and not LISTS["fatal"].isdisjoint(m.before[:2])
+        if (m in deaths and m.word in LISTS["one_death"] and (m.status == "actual" or P["bare"] > 1)) or is_fatal:
+            times = WORDS["times"].get(next(iter(m.before), ""), 1)
+            if times > 1 or (not claims and P["bare"]):
+                claims.append(Claim(times, _place(m.event), m.sentence, []))
+    toll = _settle(claims, deaths)
+    if P["suicide"] and toll.value and toll.value < _FEW:
+        is_suicide = [m for m in group if m.word == "suicide" and "murder" in m.before[:1] or "murder-suicide" in m.sentence.text.lower()]
+        is_self = [m for m in deaths if any(not LISTS["self"].isdisjoint(m.sentence.between(*_place(p.argument))) for p in m.roles.get("patient", ()))]
+        others = [c.count for c in claims if any(m.sentence is c.sentence and "agent" in m.roles and m not in is_self for m in deaths) or not c.victims]
+        if (is_suicide or is_self) and others and max(others) == toll.value and (is_suicide or len(deaths) > len(is_self) and any("agent" in m.roles and m not in is_self for m in deaths)):
+            return toll._replace(value=toll.value + 1)
+    return toll
 
 
-def injured_options(article: Article, group: Group, killed: int | None) -> list[Option]:
-    """Those who were shot, or wounded, may include the dead."""
+def count_injured(article: Article, group: Group, killed: int) -> Option:
     deaths = _deaths(group) if killed else []
-    dead = [p for m in deaths for p in m.roles.get("patient", ()) if p.words or p.argument.name]
-    wounds = [m for m in group if m.kind == "injure" or m.word in LISTS["hit"]]
-    claims = []
-    for claim in [*_claims(article, wounds, dead[:MAX_PHRASES]), *_counted(article, group)]:
-        how = "hit" if "hit" in claim.clues else claim.clues[0]
-        if not killed:
-            claims.append(claim._replace(clues=[*claim.clues, "no dead"]))
-            continue
-        order = (claim.value > killed) - (claim.value < killed)
-        clues = [f"{how} to the dead {order}", f"{claim.value == 1} to the dead {order}"]
-        claims.append(claim._replace(clues=claim.clues + clues))
-        if killed < claim.value < _FEW:
-            clues = [f"less {c}" for c in claim.clues if c.startswith(("hit", "dead", "apart", "more", "count", "people"))]
-            claims.append(Option(claim.value - killed, [f"less {how}", *clues], claim.source))
-    return _options(claims, [f"none {bool(killed)}", *(f"none {m.status}" for m in wounds)])
+    dead = [p for m in sample(deaths, MAX_PHRASES) for p in m.roles.get("patient", ())]
+    wounds = [m for m in group if m.kind == "injure"]
+    hits = [m for m in group if m.part != "other" and m.word in LISTS["hit"] and m.kind not in ("injure", "die")]
+    claims = [*_claims(article, wounds, dead)]
+    included = [*_claims(article, hits, dead), *(_counted(article, group) if hits and P["counted"] else ())]
+    included += [Claim(n, _place(m.event), m.sentence, []) for m in hits for word in m.before[:1] if (n := WORDS["times"].get(word))]
+    for claim in included:  # Those who were shot include the dead.
+        is_apart = claim.is_more or (claim.victims and all(p.size == 1 for p in claim.victims) and dead)
+        if (count := claim.count - (0 if is_apart else killed)) > 0 and claim.count < 5 * _FEW:
+            claims.append(claim._replace(count=count))
+    if not claims and not killed and P["bare"]:
+        claims = [Claim(1, _place(m.event), m.sentence, []) for m in wounds + hits if m.status == "actual" and m.word in LISTS["one_wound"] and "patient" not in m.roles]
+    return _settle(sorted(claims, key=lambda claim: claim.source), wounds, adds=not killed)
 
 
 def _deaths(group: Group) -> Group:
-    return [m for m in group if m.kind == "die" and "attempted" not in m.before]
+    return [m for m in group if m.kind == "die" and LISTS["no_death"].isdisjoint(m.before)]
 
 
-def _options(claims: list[Option], none: list[str]) -> list[Option]:
-    """A figure is judged by where it is first given, or "1" would gather every clue."""
-    firsts = {claim.value: claim for claim in reversed(claims)}
-    options = pooled(
-        c if c is firsts[c.value] else c._replace(clues=[k for k in c.clues if not k.startswith(_OF_ITS_SENTENCE)])
-        for c in claims
-    )
-    opening = [c.value for c in claims if not _OPENING.isdisjoint(c.clues)]
-    stated = [o.value for o in options if {"number", "sum"}.intersection(o.clues)]
-    for option in options:
-        higher = sum(other.value > option.value for other in options)
-        option.clues.extend([f"under {min(higher, 2)}", f"value {min(option.value, 2)}"])
-        if opening:
-            option.clues.append(f"to the opening {(option.value > max(opening)) - (option.value < max(opening))}")
-        if stated:
-            order = (option.value > stated[0]) - (option.value < stated[0])
-            option.clues.append(f"to the first number {order} {option.value == 1}")
-            option.clues.extend(over("leap", option.value / max(stated[0], 1), 3))
-    return [Option(None, ["none", *dict.fromkeys(none)]), *options]
-
-
-def _claims(article: Article, mentions: Group, dead: list[Phrase]) -> Iterator[Option]:
-    """What each mention counts, each sentence, and all of them together."""
-    people: list[Phrase] = []
-    so_far = 0
-    for sentence, same in groupby(mentions, lambda m: m.sentence):
-        here: list[Phrase] = []
-        for mention in sample([*same]):
-            victims = _victims(article, mention)
-            if mention.status == "negated":
-                clues = [f"denied {mention.word}", *(f"denied {p.size}" for p in victims)]
-                yield Option(0, ["denied", *clues], _place(mention.event))
-            if not victims or mention.status not in ("actual", "uncertain"):
-                continue
-            total, source = sum(p.size or 0 for p in victims), _span(victims)
-            words = sentence.between(source[0] - 10, source[1])
-            is_more = "than" not in words and not LISTS["more"].isdisjoint(words)
-            clues = ["claim", mention.status, f"rank {min(sentence.rank, 4)}", f"date {len(mention.event.date or '')}"]
-            clues += ["hit"] if mention.word in LISTS["hit"] else [f"by {mention.word}"]
-            clues += [f"cue {cue}" for cue in sentence.cues if cue in LISTS["toll_cues"]]
-            clues += ["number" if (p.number or 0) > 1 else "name" if p.is_name else "one" for p in victims]
-            clues += ["vague" for word in words if word in WORDS["counts"]]
-            clues += ["sum"] if victims[1:] else []
-            clues += ["more"] if is_more else []
-            if dead:
-                clues.append(f"dead {max(min(compare([p], [d]) for d in dead) for p in victims)}")
-                beside = [p.argument.start for p in dead if sentence.start <= p.argument.start < sentence.end]
-                clues += [f"apart {source[0] not in beside}"] if beside else []
-            yield Option(total, clues, source)
-            if is_more and so_far:
-                yield Option(so_far + total, ["added", *over("added", so_far, 1, 5)], source)
-            if rank := next(filter(None, map(_RANK.fullmatch, sorted(victims[0].words))), None):
-                yield Option(int(rank[1]), ["ordinal"], source)
-            so_far, known = max(so_far, total), len(here)
-            here += [p for p in victims if p.words and (not here or compare([p], here) != SAME)]
-            if 0 < known < len(here):
-                yield Option(sum(p.size or 0 for p in here), ["sentence"], _span(here))
-        people += [p for p in here if p.size == 1]
+def _settle(claims: list[Claim], mentions: Group, adds: bool = True) -> Option:
+    """Choose among the claims. Later ones mostly count a part, or look back to other days."""
+    claims = [c for c in claims if c.count]
+    if not claims:
+        denied = (m for m in mentions if m.status == "negated" and all(p.size == 0 for p in m.roles.get("patient", ())))
+        return next((Option(0, [], _place(m.event)) for m in denied if not LISTS["hedge"] & m.sentence.words), Option(None, []))
+    best = claims[0]
+    for before, claim in zip(claims, claims[1:]):
+        if P["more"] and adds and claim.is_more and before.count == 1 and not before.is_more:
+            claim = claim._replace(count=claim.count + 1)
+        cues = claim.sentence.cues
+        if claim.sentence.rank > P["early"] and P["back"] and ("before" in cues or "period" in cues or "record" in cues) and "toll" not in cues:
+            continue
+        if best.is_vague and claim.count > 1 and not claim.is_vague and (claim.count >= best.count / 2):
+            best = claim
+        elif claim.count <= best.count or (claim.is_vague and best.count > 1):
+            continue
+        elif best.count == 1 or claim.sentence.rank <= P["early"] or "toll" in cues or (claim.count <= P["leap"] * best.count and (P["pick"] or best.count < 5)):
+            best = claim
+    people = [p for c in claims for p in c.victims if p.size == 1]
     traits = ({p.age for p in people}, {p.sex for p in people}, {p.argument.name for p in people})
-    for name, values in zip(("ages", "sexes", "names"), traits, strict=True):
-        if (count := len(values - {None})) > 1:
-            yield Option(count, ["people", name], _span(people[:1]))
+    if P["traits"] and all(p.size == 1 for p in best.victims):
+        return Option(max(best.count, *(len(values - {None}) for values in traits[: 4 - P["traits"]])), [], best.source)
+    return Option(best.count, [], best.source)
+
+
+def _claims(article: Article, mentions: Group, dead: list[Phrase]) -> Iterator[Claim]:
+    """What each sentence counts, less those who are among the dead."""
+    for sentence, same in groupby(mentions, lambda m: m.sentence):
+        victims: list[Phrase] = []
+        for mention in sample([*same]):
+            if mention.status not in ("actual", "uncertain"):
+                continue
+            own = [p for p in _victims(article, mention) if not dead or _lives(p, dead, mention)]
+            if mention.status == "uncertain" and any(p.number for p in own) and "alleged" not in sentence.cues and P["unc"]:
+                continue  # Such as "feared dead".
+            if victims and not (own and _words(sentence, own) & LISTS["more"]):
+                victims = max(victims, own, key=_total)
+            else:
+                victims += [p for p in own if p not in victims]
+        if victims:
+            words = _words(sentence, victims)
+            ranks = [int(rank[1]) for p in victims for word in p.words if (rank := _RANK.fullmatch(word)) and P["ordinal"] and not dead]
+            is_more = "than" not in words and not ranks and not LISTS["more"].isdisjoint(_words(sentence, victims[:1]))
+            yield Claim(max([_total(victims), *ranks]), _span(victims), sentence, victims, not LISTS["vague"].isdisjoint(words), is_more)
+
+
+def _lives(phrase: Phrase, dead: list[Phrase], mention: Told) -> bool:
+    """Whether someone who was hurt is known not to be among the dead."""
+    sentence = mention.sentence
+    if any(phrase.argument == other.argument for other in dead):
+        return False
+    if _words(sentence, [phrase]) & LISTS["more"]:
+        return True
+    is_beside = any(sentence.start <= other.argument.start < sentence.end and other.words for other in dead)
+    ways = {compare([phrase], [other]) for other in dead}
+    if phrase.size != 1:
+        return is_beside and phrase.words != {"2"} or SAME not in ways or bool(phrase.words - {"2"})
+    if is_beside and mention.kind == "injure" and phrase.words and mention.token.tag_[:2] != "NN":
+        return True
+    if P["survive"] and not LISTS["alive"].isdisjoint(sentence.words) and "fatal" not in sentence.cues:
+        return SAME not in ways
+    return SAME not in ways and OTHER in ways and bool(phrase.words) and "fatal" not in sentence.cues and P["hitdead"]
 
 
 def _victims(article: Article, mention: Told) -> list[Phrase]:
@@ -135,7 +138,7 @@ def _victims(article: Article, mention: Told) -> list[Phrase]:
     start = max(mention.sentence.start, mention.event.start - 30)
     if not phrases and (found := _COUNT_BEFORE.search(article.text, start, mention.event.start)):
         phrase = article.wording.phrase(Mention(*found.span(), "patient"))
-        return [phrase] if phrase.number and mention.token.tag_[:2] != "NN" and phrase.number < 1000 else []
+        return [phrase] if phrase.number and mention.word not in LISTS["one_death"] and mention.word != "shooting" and phrase.number < 1000 else []
     victims: list[Phrase] = []
     for phrase in phrases:
         if victims:
@@ -149,16 +152,25 @@ def _victims(article: Article, mention: Told) -> list[Phrase]:
     return victims
 
 
-def _counted(article: Article, group: Group) -> Iterator[Option]:
+def _counted(article: Article, group: Group) -> Iterator[Claim]:
     """People whom no mention has: "the four victims", "three others were taken to hospital"."""
     numbers = {m.sentence.number + step for m in sample(group) for step in (0, 1, 2)}
     for sentence in (article.sentences[n] for n in sorted(numbers) if n < len(article.sentences)):
-        if "care" in sentence.cues and group[0].part != "other":
+        if "care" in sentence.cues:
             for found in _PEOPLE.finditer(article.text, sentence.start, min(sentence.end, sentence.start + 400)):
                 phrase = article.wording.phrase(Mention(*found.span(), "patient"))
-                if phrase.number and phrase.number < 1000:
-                    clues = ["counted", f"counted {found[0].endswith('victims')}"]
-                    yield Option(phrase.number, clues + ["more" for _ in phrase.words & LISTS["more"]], found.span())
+                if 1 < (phrase.number or 0) < _FEW:
+                    words = _words(sentence, [phrase])
+                    yield Claim(phrase.number, found.span(), sentence, [phrase], bool(words & LISTS["vague"]), bool(words & LISTS["more"]))
+
+
+def _total(phrases: list[Phrase]) -> int:
+    return sum(phrase.size or 0 for phrase in phrases)
+
+
+def _words(sentence: Sentence, phrases: list[Phrase]) -> set[str]:
+    words = set(sentence.between(*_span(phrases)))
+    return words - {"more"} if "than" in words else words
 
 
 def _span(phrases: list[Phrase]) -> Range:
