@@ -79,7 +79,9 @@ class Lesson:
         by_start = {}
         for event in story.events:
             alone = {"label": event.label.partition(":")[2], "status": event.status, "main": False}
-            by_start[find(event.start, event.end)[0]] = labelled.get(event.start, alone | {"at": event.start})
+            by_start[find(event.start, event.end)[0]] = labelled.get(
+                event.start, alone | {"at": event.start}
+            )
         # A false alarm of the detector has no answer.
         self.answers = {m: by_start.get(m.event.start) for m in self.article.mentions}
 
@@ -89,7 +91,9 @@ class Lesson:
                 return options[0]
             right = [bool(o.value) and self.answers[o.value[0]] is answer for o in options]
             right[0] = answer is _AGGREGATE or not any(right)
-            cases["group"].append(Case(self.story.id, [o.clues for o in options], right, self.importance))
+            cases["group"].append(
+                Case(self.story.id, [o.clues for o in options], right, self.importance)
+            )
             return options[right.index(True)]
 
         group_mentions(self.article, pick)
@@ -103,7 +107,9 @@ class Lesson:
         def ask(choice: str, options: list[Option], about: Any) -> tuple[Option, float]:
             right = self._right(choice, options, about)
             if any(right) and not all(right):
-                cases[choice].append(Case(self.story.id, [o.clues for o in options], right, self.importance))
+                cases[choice].append(
+                    Case(self.story.id, [o.clues for o in options], right, self.importance)
+                )
             return options[right.index(True) if any(right) else 0], 1.0
 
         list(describe(self.article, groups, ask))
@@ -119,12 +125,18 @@ class Lesson:
         values = [option.value for option in options]
         if choice == "main":
             main = next((one for one in self.story.incidents if one["main"]), None)
-            return [self._firsts.get(id(main)) is group if main else not group for group in values] if not main or id(main) in self._firsts else []
+            return (
+                [self._firsts.get(id(main)) is group if main else not group for group in values]
+                if not main or id(main) in self._firsts
+                else []
+            )
         group, *rest = about if isinstance(about, tuple) else (about,)
         answer = self.answer(group)
         is_first = isinstance(answer, dict) and self._firsts[id(answer)] is group
         if choice == "score":  # The detector is too sure of the articles that it was trained on.
-            is_right = is_first and rest[0].endswith(f":{answer['label']}") and rest[1] == answer["status"]
+            is_right = (
+                is_first and rest[0].endswith(f":{answer['label']}") and rest[1] == answer["status"]
+            )
             is_unseen = part_of(self.story.id) != "train" and answer is not _AGGREGATE
             return [not is_right, is_right] if is_unseen else []
         if choice == _AGGREGATE:
@@ -136,7 +148,11 @@ class Lesson:
         if "mentions" not in answer or not is_first:
             return []
         if choice == "party":
-            cells = [c for c in values[1:] if any(_is_same(rest[0], self.story.text[a:b]) for a, b in answer.get(c, ()))]
+            cells = [
+                c
+                for c in values[1:]
+                if any(_is_same(rest[0], self.story.text[a:b]) for a, b in answer.get(c, ()))
+            ]
             return [value in cells if cells else value is None for value in values]
         if choice == "date":
             if answer.get("date") == self.published and self.published not in values:

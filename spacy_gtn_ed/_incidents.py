@@ -48,7 +48,9 @@ class Incident:
 def set_incidents(doc: "Doc", incidents: Mapping[Any, Incident]) -> None:
     """Keep them on a Doc, by the number that their mentions have as `incident`."""
     doc.spans[_STORE] = []
-    doc.spans[_STORE].attrs["incidents"] = [(n, incident_as_json(one)) for n, one in incidents.items()]
+    doc.spans[_STORE].attrs["incidents"] = [
+        (n, incident_as_json(one)) for n, one in incidents.items()
+    ]
 
 
 def incident_as_json(incident: Incident) -> dict[str, Any]:

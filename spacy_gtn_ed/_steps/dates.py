@@ -52,9 +52,7 @@ def add_dates(doc: Doc) -> Doc:
         if ends := {a.end for event in events for a in event.arguments or () if is_time(a)}:
             times, views = Times(doc, ends), viewpoints(doc)
             mended = (mend_times(event, times) for event in events)
-            known = (
-                e if e.date and not views[0].today else dated(e, times, views) for e in mended
-            )
+            known = (e if e.date and not views[0].today else dated(e, times, views) for e in mended)
             set_details(doc, known, key)
     return doc
 

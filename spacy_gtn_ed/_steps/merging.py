@@ -11,10 +11,11 @@ from .._pipe.view import event_keys, events_on_tokens
 from .cutting import Component
 from .incidents.article import Article, Told
 from .incidents.grouping import Group, dates_agree, group_mentions, sample
-from .phrases import UNLIKE, compare
+from .phrases import LISTS, SAME, UNLIKE, compare
 
 MERGE = "gtn_merge_events"
 MAX_EVENTS = 12  # The latest of an incident, which a mention may join.
+_NEAR = 4  # Sentences, over which a mention may point back in other words.
 
 
 @Language.factory(MERGE, requires=["doc.spans", "token.tag", "token.dep"], assigns=["doc.spans"])
@@ -29,7 +30,9 @@ def merge_events(doc: Doc) -> Doc:
         if not (events := events_on_tokens(doc, key)):
             continue
         has_roles, numbered = any(event.arguments is not None for event in events), []
-        for mentions, incident in zip(group_mentions(Article(doc, events)), incidents, strict=False):
+        for mentions, incident in zip(
+            group_mentions(Article(doc, events)), incidents, strict=False
+        ):
             for same in _events_of(mentions):
                 group = next(groups) if has_roles else None
                 numbered += [replace(m.event, incident=incident, group=group) for m in same]
@@ -57,9 +60,25 @@ def _differ(later: Told, earlier: Told) -> bool:
         return True
     if one.date and other.date and not dates_agree(one.date, other.date):
         return True
-    for role in later.roles.keys() & earlier.roles.keys():
-        way = compare(later.roles[role], earlier.roles[role])
-        is_named = not earlier.sentence.rank and any(p.is_name for p in later.roles[role])
-        if way > UNLIKE or (way == UNLIKE and role in ("patient", "reason") and not is_named):
+    if not LISTS["anew"].isdisjoint(later.before[:2]):
+        return True
+    shared = later.roles.keys() & earlier.roles.keys() - {"time"}
+    ways = {role: compare(later.roles[role], earlier.roles[role]) for role in shared}
+    clocks = [
+        {w for p in m.roles.get("time", ()) for w in p.words if w.isdigit()}
+        for m in (later, earlier)
+    ]
+    if max(ways.values(), default=SAME) > UNLIKE or (
+        all(clocks) and clocks[0].isdisjoint(clocks[1])
+    ):
+        return True
+    is_story = earlier.sentence.rank == 0  # It may name whom its headline describes.
+    for role in (role for role in shared if ways[role] == UNLIKE):
+        is_named = is_story and any(phrase.is_name for phrase in later.roles[role])
+        if not is_named and (role in ("patient", "reason") or SAME not in ways.values()):
             return True
-    return False
+    if is_story or later.word[:4] == earlier.word[:4]:
+        return False
+    is_far = later.sentence.number - earlier.sentence.number > _NEAR
+    is_new = not {"a", "an"}.isdisjoint(later.before[:1])
+    return (is_new and ways.get("patient") != SAME) or (is_far and SAME not in ways.values())

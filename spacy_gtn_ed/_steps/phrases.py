@@ -139,7 +139,11 @@ def compare(some: list[Phrase], others: list[Phrase]) -> int:
         return COUNT if is_count else _compare(one, other)
     fewer, more = sorted((some[:MAX_PHRASES], others[:MAX_PHRASES]), key=len)
     sizes = {sum(p.size or 0 for p in side) for side in (some, others)}
-    if len(sizes) > 1 and all(p.size for p in some + others) and any(p.number for p in fewer + more):
+    if (
+        len(sizes) > 1
+        and all(p.size for p in some + others)
+        and any(p.number for p in fewer + more)
+    ):
         return COUNT
     return max(min(_compare(one, other) for other in more) for one in fewer)
 

@@ -10,7 +10,7 @@ from spacy_gtn_ed._detect.records import InputRecord, Wanted
 from spacy_gtn_ed._detect.running.runner import Runner
 from spacy_gtn_ed._detect.writing.rows import NEWS_ROLES, Table
 from spacy_gtn_ed._events import EventMention, Mention, set_events
-from spacy_gtn_ed._steps import grouping
+from spacy_gtn_ed._steps.incidents import grouping
 
 ROLES = {"a": "agent", "p": "patient", "l": "place", "t": "time", "r": "reason"}
 MARK = re.compile(r"\[(\w+) ([^]]+)]|\|")
@@ -154,9 +154,9 @@ def test_a_mention_that_fits_two_events_joins_neither_and_links_none():
 
 def test_the_work_on_a_mention_is_bounded(monkeypatch):
     calls = []
-    monkeypatch.setattr(grouping, "_agreement", lambda *pair: calls.append(pair))
+    monkeypatch.setattr(grouping, "_links", lambda *pair: calls.append(pair) or [])
     assert len(merged("|".join(f"[p {i} men] [e died]. " for i in range(200)))) == 200
-    assert 0 < len(calls) <= 200 * grouping.MAX_CANDIDATES
+    assert 0 < len(calls) <= 200 * (grouping.MAX_CANDIDATES + 1)
 
 
 MENTIONS = st.builds(

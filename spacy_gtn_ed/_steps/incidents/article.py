@@ -7,7 +7,7 @@ from itertools import islice
 
 from spacy.tokens import Doc, Token
 
-from ..._events import PARTS, EventMention, Events, Range
+from ..._events import PARTS, EventMention, Events, Mention, Range
 from ..._incidents import Evidence
 from ..._io.text.cleaning import Cleaned
 from ..._io.text.parts import HEADLINE
@@ -17,6 +17,7 @@ from ..phrases import LISTS, WORDS, Phrase, Wording, plain_role
 _OPENING = 2000  # Characters, in which to look for the headline if no step has marked it.
 _LONGEST_QUOTE = 600  # Characters, on each side of the words quoted.
 _WORD = re.compile(r"\w+")
+_COUNT = re.compile(r"(?<![\w.,/$-])(?<!, )\w{1,9}(?: people| others)?(?= (?:[aw]e?re )?$)")
 _WORDS = {cue: words.split() for cue, words in WORDS["cues"].items()}
 _CUES = {w: [cue for cue in _WORDS if w in _WORDS[cue]] for ws in _WORDS.values() for w in ws}
 
@@ -33,7 +34,9 @@ class Sentence:
 
     def between(self, start: int, end: int) -> list[str]:
         """Its words between two offsets of the article, in lower case."""
-        return _WORD.findall(self.text[max(0, start - self.start) : max(0, end - self.start)].lower())
+        return _WORD.findall(
+            self.text[max(0, start - self.start) : max(0, end - self.start)].lower()
+        )
 
     @cached_property
     def cues(self) -> list[str]:
@@ -47,11 +50,17 @@ class Told:
         self.event, self.token, self.sentence = event, token, sentence
         self.kind = re.split("[:.]", event.label)[-1].casefold()
         self.status = (event.status or "actual").casefold()
+        self.trigger = event.start, event.end
         self.word = token.lower_
         self.part = next((part for part in ("harm", "cause") if self.kind in LISTS[part]), "other")
         self.roles: dict[str, list[Phrase]] = {}
         for argument in event.arguments or ():
             self.roles.setdefault(plain_role(argument.label), []).append(wording.phrase(argument))
+        if "patient" not in self.roles and self.word in LISTS["after_count"]:  # "Five shot".
+            found = _COUNT.search(wording.text, max(sentence.start, event.start - 30), event.start)
+            phrase = found and wording.phrase(Mention(*found.span(), "patient"))
+            if phrase and 0 < (phrase.number or 0) < 1000:
+                self.roles["patient"] = [phrase]
         self.before = sentence.between(event.start - 40, event.start)[:-5:-1]  # From the nearest.
         self.form = token.tag_
         if self.form.startswith("NN"):  # "The raid" is known, and "a raid" is new.

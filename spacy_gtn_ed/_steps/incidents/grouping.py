@@ -12,7 +12,7 @@ from .choosing import Option, choose, over
 MAX_CANDIDATES = 3  # The latest incidents that a mention may join, beside the first of its kind.
 MAX_COMPARED = 6  # Of an incident's mentions, or a sentence's.
 
-LEAST = {"harm": 0.4, "cause": 0.4, "other": 0.5}
+LEAST = {"harm": 0.35, "cause": 0.35, "other": 0.5}
 
 Group = list[Told]
 Picker = Callable[[Told, list[Option]], Option]
@@ -85,10 +85,14 @@ def _options(mention: Told, candidates: list[Group], first: Group | None) -> lis
         clues += [f"first {is_first} {form}", f"near {min(gap, 2)} {form}"]
         clues += [f"first {is_first} {min(gap, 2)} {cue}" for cue in sentence.cues]
         clues += over("size", len(group), 1, 2, 4, 8)
-        clues.append(f"ranks {min(group[0].sentence.rank, 2)} {min(sentence.rank, 3)} {len(group) > 1}")
+        clues.append(
+            f"ranks {min(group[0].sentence.rank, 2)} {min(sentence.rank, 3)} {len(group) > 1}"
+        )
         if part != "other":  # A headline or a teaser has yet to say when and to whom.
             told = {role for m in sample(group) for role in m.roles} & {"time", "patient"}
-            clues.append(f"told {sorted(told)} {is_first} {form[-2:] == ' a' or 'time' in mention.roles}")
+            clues.append(
+                f"told {sorted(told)} {is_first} {form[-2:] == ' a' or 'time' in mention.roles}"
+            )
         clues += dict.fromkeys(_links(mention, sample(group)))
         options.append(Option(group, clues))
     return options
@@ -100,7 +104,10 @@ def _links(mention: Told, group: Group) -> list[str]:
     lead = next((m for m in group if m.part != "harm"), group[0])
     statuses = {m.status for m in group}
     status = mention.status if mention.status in statuses else lead.status
-    clues = [f"kinds {mention.kind} {lead.kind}", f"parts {part} {lead.part} {mention.kind == lead.kind}"]
+    clues = [
+        f"kinds {mention.kind} {lead.kind}",
+        f"parts {part} {lead.part} {mention.kind == lead.kind}",
+    ]
     clues += [f"status {mention.status} {status} {part}", f"status {mention.status == status}"]
     is_echo = any(m.word[:4] == mention.word[:4] for m in group)
     clues += [f"echo {is_echo} {part}", f"echo {is_echo} {mention.form}"]
@@ -131,7 +138,9 @@ def _links(mention: Told, group: Group) -> list[str]:
     if not is_near:
         shared = set().union(*(sentence.words & m.sentence.words for m in group))
         clues += over("shared", sum(len(word) > 4 for word in shared), 0, 1, 2, 4)
-        if years := {word for word in sentence.words if word[:2] in ("19", "20") and len(word) == 4}:
+        if years := {
+            word for word in sentence.words if word[:2] in ("19", "20") and len(word) == 4
+        }:
             clues.append(f"year {bool(years & shared)}")
     return clues
 

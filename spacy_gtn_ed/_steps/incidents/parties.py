@@ -27,13 +27,17 @@ class Parties:
                                 self._played[name].add(fate)
                                 self._accused.setdefault(name, (mention, phrase))
                         self._played[name].update({kind} & {"die", "injure", "acquit"})
-                    elif role == "agent" and kind in LISTS["offence"] and mention.status != "actual":
+                    elif (
+                        role == "agent" and kind in LISTS["offence"] and mention.status != "actual"
+                    ):
                         self._played[name].add("alleged")
 
     def _name(self, phrase: Phrase) -> str:
         return phrase.argument.name or " ".join(self._wording.plain(phrase.argument).split())
 
-    def options(self, group: Group, kind: str, is_lead: bool) -> Iterator[tuple[str, bool, list[Option]]]:
+    def options(
+        self, group: Group, kind: str, is_lead: bool
+    ) -> Iterator[tuple[str, bool, list[Option]]]:
         """For each party: its name, whether that is a proper name, and the cells it may fill."""
         is_offence = kind in LISTS["offence"]
         found: dict[str, list[tuple[Told, str, Phrase]]] = defaultdict(list)
@@ -57,9 +61,17 @@ class Parties:
             clues = [f"name {is_name}", *over("times", len(places), 1, 2), *sorted(played)]
             clues += [f"word {word}" for word in sorted(phrase.words) if not is_name]
             for mention, role, _ in places:
-                clues += [f"{role} {is_offence}", f"{role} {mention.status} {is_offence}", f"{role} {mention.kind} {kind}"]
+                clues += [
+                    f"{role} {is_offence}",
+                    f"{role} {mention.status} {is_offence}",
+                    f"{role} {mention.kind} {kind}",
+                ]
                 clues += [f"{role} {is_name} {min(mention.sentence.rank, 3)}"]
-                clues += [f"{role} {cue} {is_offence} {is_name}" for cue in mention.sentence.cues if cue in ("said", "alleged", "police", "court")]
+                clues += [
+                    f"{role} {cue} {is_offence} {is_name}"
+                    for cue in mention.sentence.cues
+                    if cue in ("said", "alleged", "police", "court")
+                ]
             roles = {role for _, role, _ in places}
             cells = ["patient"] if "patient" in roles else []
             doers = [(m, p) for m, role, p in places if role == "agent"]
@@ -71,11 +83,15 @@ class Parties:
                 cells.append("agent")
             clues = [*dict.fromkeys(clues), f"may be {cells}"]
             source = phrase.argument.start, phrase.argument.end
-            options = [Option(cell, [cell, *(f"{cell}: {c}" for c in clues)], source) for cell in cells]
+            options = [
+                Option(cell, [cell, *(f"{cell}: {c}" for c in clues)], source) for cell in cells
+            ]
             yield name, is_name, [Option(None, []), *options]
 
 
-def _is_fact(doers: list[tuple[Told, Phrase]], played: set[str], is_name: bool, phrase: Phrase) -> bool:
+def _is_fact(
+    doers: list[tuple[Told, Phrase]], played: set[str], is_name: bool, phrase: Phrase
+) -> bool:
     """Whether the article may be stating that a party did it. No weight can overrule a no."""
     if "verdict" in played:
         return True

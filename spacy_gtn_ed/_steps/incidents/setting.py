@@ -37,7 +37,12 @@ class Named(NamedTuple):
 class Setting:
     def __init__(self, article: Article) -> None:
         self._article, doc = article, article.doc
-        times = [a for m in article.mentions for a in m.event.arguments or () if plain_role(a.label) == "time"]
+        times = [
+            a
+            for m in article.mentions
+            for a in m.event.arguments or ()
+            if plain_role(a.label) == "time"
+        ]
         self._times, self._views = Times(doc, {a.end for a in times}), viewpoints(doc)
         self._parts = {article.sentence(p.start_char): p.label_ for p in doc.spans.get(PARTS, ())}
         first = article.sentences[:MAX_OPENING]
@@ -55,12 +60,18 @@ class Setting:
                 is_stray = regions[place.region] == 1 and regions[self._area.region] > 1
                 if is_stray and self._area.region and place.country == "US":
                     continue  # Most likely a street or a district with a far town's name.
-            before, after = (doc[min(max(i, 0), len(doc) - 1)].lower_ for i in (span.start - 1, span.end))
+            before, after = (
+                doc[min(max(i, 0), len(doc) - 1)].lower_ for i in (span.start - 1, span.end)
+            )
             level = place.precision if isinstance(place, Place) else "unknown"
             clues = [level, f"after {before}", f"before {after}", f"as {span.root.dep_} {level}"]
-            clues += [f"of {span.root.head.lower_}", *over(f"named {level}", counts[place], 1, 2, 4)]
+            clues += [
+                f"of {span.root.head.lower_}",
+                *over(f"named {level}", counts[place], 1, 2, 4),
+            ]
             if isinstance(place, Place) and self._area:
-                clues.append(f"at home {place.country == self._area.country} {place.region == self._area.region}")
+                home = place.country == self._area.country, place.region == self._area.region
+                clues.append(f"at home {home}")
             named = Named(place, (span.start_char, span.end_char), clues)
             self._places.setdefault(article.sentence(span.start_char), []).append(named)
 
@@ -73,7 +84,16 @@ class Setting:
 
     def date_options(self, group: Group, about: list[str], is_lead: bool) -> list[Option]:
         own = [
-            Option(m.event.date, ["own", f"own {m.part} {len(m.event.date)}", f"own {m.kind}", f"own {min(m.sentence.rank, 3)}"], _source(m.roles["time"][0].argument) if "time" in m.roles else _source(m.event))
+            Option(
+                m.event.date,
+                [
+                    "own",
+                    f"own {m.part} {len(m.event.date)}",
+                    f"own {m.kind}",
+                    f"own {min(m.sentence.rank, 3)}",
+                ],
+                _source(m.roles["time"][0].argument) if "time" in m.roles else m.trigger,
+            )
             for m in group
             if m.event.date
         ]
@@ -89,16 +109,22 @@ class Setting:
         for option in options:
             option.clues.append(f"length {len(option.value)} {bool(days)}")
             if option.value in days:
-                option.clues.append(f"earliest {days[0] == option.value} {days[-1] == option.value}")
+                option.clues.append(
+                    f"earliest {days[0] == option.value} {days[-1] == option.value}"
+                )
             if today:
                 age = (today - date.fromisoformat(f"{option.value}-01-01"[:10])).days
-                option.clues.extend(over(f"age {about[0]} {group[0].part == 'other'}", age, -1, 0, 1, 7, 60))
+                option.clues.extend(
+                    over(f"age {about[0]} {group[0].part == 'other'}", age, -1, 0, 1, 7, 60)
+                )
             option.clues.append(f"days {min(len(days), 3)} {is_lead}")
             if own and option.value != own[0].value:
                 option.clues.append(f"not its own {'own' in option.clues}")
         return [Option(None, ["none", *about]), *options]
 
-    def place_options(self, group: Group, about: list[str], is_lead: bool) -> tuple[list[Option], ...]:
+    def place_options(
+        self, group: Group, about: list[str], is_lead: bool
+    ) -> tuple[list[Option], ...]:
         """The towns, and then the wider areas, for when it is in none of those."""
         options = pooled(self._nearby(group, is_lead, lambda s: self._places.get(s, []), "place"))
         places = [option.value for option in options if isinstance(option.value, Place)]
@@ -116,7 +142,9 @@ class Setting:
                 option.clues.append(f"holds {level} {any(_holds(place, other) for other in owned)}")
         if self._area and self._area not in places:
             source = next(iter(self._places.values()))[0].source if self._places else (0, 0)
-            options.append(Option(self._area, [f"area {bool(owned)} {self._area.precision}"], source))
+            options.append(
+                Option(self._area, [f"area {bool(owned)} {self._area.precision}"], source)
+            )
         wide = [o for o in options if isinstance(o.value, Place) and o.value.precision != "town"]
         none = Option(None, ["none", *about])
         return [none, *(option for option in options if option not in wide)], [none, *wide]
@@ -142,9 +170,15 @@ class Setting:
                 is_first = False
                 for mention in sample(sentence.mentions):
                     for name, phrases in mention.roles.items():
-                        if any(p.argument.start < source[1] and source[0] < p.argument.end for p in phrases):
+                        if any(
+                            p.argument.start < source[1] and source[0] < p.argument.end
+                            for p in phrases
+                        ):
                             if mention not in members:
-                                clues += [f"another's {name} {mention.part} {group[0].part == 'other'}", f"another's {mention.kind}"]
+                                clues += [
+                                    f"another's {name} {mention.part} {group[0].part == 'other'}",
+                                    f"another's {mention.kind}",
+                                ]
                             elif name == role:
                                 clues += ["role", f"role {mention.part}", f"role {own[0]}"]
                             else:
@@ -153,7 +187,9 @@ class Setting:
 
     def _read_days(self, sentence: Sentence) -> list[Named]:
         """Its times, read as those of an event that has happened."""
-        if "time" not in sentence.cues and not any(w.isdigit() and len(w) == 4 for w in sentence.words):
+        if "time" not in sentence.cues and not any(
+            w.isdigit() and len(w) == 4 for w in sentence.words
+        ):
             return []
         text, found, end = self._article.text, [], 0
         pieces = find_pieces(text, sentence.start, sentence.end)
@@ -163,16 +199,28 @@ class Setting:
                 continue
             if piece.kind in ("weekday", "month") and text[piece.start : piece.end].islower():
                 continue
-            if self._is_furniture(piece.start) or sentence in self._parts and self._parts[sentence] == DATELINE:
+            if self._is_furniture(piece.start) or self._parts.get(sentence) == DATELINE:
                 continue
             time, bounds = Mention(piece.start, piece.end, "time"), (sentence.start, sentence.end)
-            event = EventMention(sentence.start, sentence.start + 1, "", status="actual", sentence=bounds, arguments=(time,))
+            event = EventMention(
+                sentence.start,
+                sentence.start + 1,
+                "",
+                status="actual",
+                sentence=bounds,
+                arguments=(time,),
+            )
             whole = self._times.expression(time, event)
             end = whole.end
             if day := dated(event, self._times, self._views).date:
                 token = self._article.token(piece.start)
                 verb = next((t for t in token.ancestors if t.tag_.startswith("VB")), token)
-                clues = [piece.kind, f"clock {has_clock}", f"detail {'detail' in whole.kinds}", f"verb {verb.lower_}"]
+                clues = [
+                    piece.kind,
+                    f"clock {has_clock}",
+                    f"detail {'detail' in whole.kinds}",
+                    f"verb {verb.lower_}",
+                ]
                 found.append(Named(day, (whole.start, whole.end), clues))
         return found
 
@@ -184,5 +232,8 @@ def _source(mention: Mention) -> Range:
 def _holds(area: Place | str, place: Place | str) -> bool:
     if isinstance(area, str) or isinstance(place, str) or area == place:
         return False
-    is_same = area.precision == "country" or (area.precision, area.region) == ("region", place.region)
+    is_same = area.precision == "country" or (area.precision, area.region) == (
+        "region",
+        place.region,
+    )
     return is_same and area.country == place.country

@@ -1,117 +1,114 @@
 """How many an incident killed and injured, from all that its sentences claim."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ..._events import Mention, Range
-from ..phrases import LISTS, MAX_PHRASES, OTHER, SAME, WORDS, Phrase, compare
-from .article import Article, Sentence, Told
+from ..._events import Range
+from ..phrases import LISTS, MAX_PHRASES, SAME, WORDS, Phrase, compare
+from .article import Sentence, Told
 from .choosing import Option
 from .grouping import Group, sample
 
-P = dict(traits=0, counted=1, more=0, suicide=1, leap=3, back=1, pick=0, survive=1, bare=1, unc=1, hitdead=0, ordinal=0, early=1)
-_PEOPLE = re.compile(rf"\b[\w,]+ (?:other |more |additional )?(?:{'|'.join(LISTS['people'])})\b")
-_COUNT_BEFORE = re.compile(r"(?<![\w.,/$-])(?<!, )\w+(?: people| others)?(?= (?:[aw]e?re )?$)")
-_RANK = re.compile(r"(\d)(?:nd|rd|th)")
-_FEW = 20  # Among more, no report tells the dead from the others who were hit.
+_FEW = 15  # So many may be told of one by one. Of more, the opening gives the toll.
 
 
-class Claim(NamedTuple):
-    count: int
+class _Claim(NamedTuple):
+    people: int
     source: Range
     sentence: Sentence
-    victims: list[Phrase]
-    is_vague: bool = False
-    is_more: bool = False  # As "two others" are.
+    is_vague: bool = False  # As "dozens" is.
+    is_apart: bool = False  # From the dead, as "two others" are.
 
 
-def count_killed(article: Article, group: Group) -> Option:
+def count_killed(group: Group) -> Option:
     deaths = _deaths(group)
-    claims = [*_claims(article, deaths, [])]
-    for m in group:  # "A triple murder", "the fatal shooting".
-        is_fatal = m.part == "cause" and m.word in LISTS["hit"] and not LISTS["fatal"].isdisjoint(m.before[:2])
-        if (m in deaths and m.word in LISTS["one_death"] and (m.status == "actual" or P["bare"] > 1)) or is_fatal:
-            times = WORDS["times"].get(next(iter(m.before), ""), 1)
-            if times > 1 or (not claims and P["bare"]):
-                claims.append(Claim(times, _place(m.event), m.sentence, []))
-    toll = _settle(claims, deaths)
-    if P["suicide"] and toll.value and toll.value < _FEW:
-        is_suicide = [m for m in group if m.word == "suicide" and "murder" in m.before[:1] or "murder-suicide" in m.sentence.text.lower()]
-        is_self = [m for m in deaths if any(not LISTS["self"].isdisjoint(m.sentence.between(*_place(p.argument))) for p in m.roles.get("patient", ()))]
-        others = [c.count for c in claims if any(m.sentence is c.sentence and "agent" in m.roles and m not in is_self for m in deaths) or not c.victims]
-        if (is_suicide or is_self) and others and max(others) == toll.value and (is_suicide or len(deaths) > len(is_self) and any("agent" in m.roles and m not in is_self for m in deaths)):
-            return toll._replace(value=toll.value + 1)
+    claims = [*_claims(deaths, [])]
+    # "A triple murder" and "the fatal shooting" count too.
+    nouns = [m for m in deaths if m.word in LISTS["one_death"] and m.status == "actual"]
+    nouns += [m for m in group if m.word in LISTS["hit"] and LISTS["fatal"] & {*m.before[:2]}]
+    toll = _settle(claims + _by_nouns(nouns), deaths)
+    # A killer who then died is seldom counted with the victims.
+    killings = {m.sentence for m in deaths if "agent" in m.roles and not _is_suicide(m)}
+    if toll.value in [c.people for c in claims if c.sentence in killings and c.people < _FEW]:
+        return toll._replace(value=toll.value + any(map(_is_suicide, deaths)))
     return toll
 
 
-def count_injured(article: Article, group: Group, killed: int) -> Option:
-    deaths = _deaths(group) if killed else []
-    dead = [p for m in sample(deaths, MAX_PHRASES) for p in m.roles.get("patient", ())]
+def count_injured(group: Group, killed: int) -> Option:
+    deaths = sample(_deaths(group), MAX_PHRASES) if killed else []
+    dead = [phrase for m in deaths for phrase in m.roles.get("patient", ())[:MAX_PHRASES]]
     wounds = [m for m in group if m.kind == "injure"]
-    hits = [m for m in group if m.part != "other" and m.word in LISTS["hit"] and m.kind not in ("injure", "die")]
-    claims = [*_claims(article, wounds, dead)]
-    included = [*_claims(article, hits, dead), *(_counted(article, group) if hits and P["counted"] else ())]
-    included += [Claim(n, _place(m.event), m.sentence, []) for m in hits for word in m.before[:1] if (n := WORDS["times"].get(word))]
-    for claim in included:  # Those who were shot include the dead.
-        is_apart = claim.is_more or (claim.victims and all(p.size == 1 for p in claim.victims) and dead)
-        if (count := claim.count - (0 if is_apart else killed)) > 0 and claim.count < 5 * _FEW:
-            claims.append(claim._replace(count=count))
-    if not claims and not killed and P["bare"]:
-        claims = [Claim(1, _place(m.event), m.sentence, []) for m in wounds + hits if m.status == "actual" and m.word in LISTS["one_wound"] and "patient" not in m.roles]
-    return _settle(sorted(claims, key=lambda claim: claim.source), wounds, adds=not killed)
+    hits = [m for m in group if m.part == "cause" and m.word in LISTS["hit"]]
+    hits = hits if any(m.kind == "attack" for m in hits) else []  # Not "the quake hit".
+    claims = [*_claims(wounds, dead)]
+    nouns = [m for m in wounds + hits if m.word in LISTS["one_wound"] and m.status == "actual"]
+    for claim in [*_claims(hits, dead), *_by_nouns(nouns)]:  # These include the dead.
+        claims.append(claim._replace(people=claim.people - (0 if claim.is_apart else killed)))
+    return _settle(claims, wounds)
 
 
 def _deaths(group: Group) -> Group:
     return [m for m in group if m.kind == "die" and LISTS["no_death"].isdisjoint(m.before)]
 
 
-def _settle(claims: list[Claim], mentions: Group, adds: bool = True) -> Option:
-    """Choose among the claims. Later ones mostly count a part, or look back to other days."""
-    claims = [c for c in claims if c.count]
-    if not claims:
-        denied = (m for m in mentions if m.status == "negated" and all(p.size == 0 for p in m.roles.get("patient", ())))
-        return next((Option(0, [], _place(m.event)) for m in denied if not LISTS["hedge"] & m.sentence.words), Option(None, []))
+def _is_suicide(death: Told) -> bool:
+    words = death.sentence.between(death.event.start - 20, death.event.end + 25)
+    return not LISTS["suicide"].isdisjoint(words) and death.status == "actual"
+
+
+def _by_nouns(nouns: Group) -> list[_Claim]:
+    counts = (
+        WORDS["times"].get(
+            next(iter(m.before), ""), m.word != "shooting" or "fatal" in m.sentence.cues
+        )
+        for m in nouns
+    )
+    return [_Claim(int(n), m.trigger, m.sentence) for m, n in zip(nouns, counts, strict=True)]
+
+
+def _settle(claims: list[_Claim], mentions: Group) -> Option:
+    """The opening's figure stands. Later ones mostly count a part, a rival's, or other days."""
+    if not (claims := sorted((c for c in claims if c.people > 0), key=lambda c: c.source)):
+        for m in mentions:
+            is_nobody = all(phrase.size == 0 for phrase in m.roles.get("patient", ()))
+            if m.status == "negated" and is_nobody and not LISTS["hedge"] & m.sentence.words:
+                return Option(0, [], m.trigger)
+        return Option(None, [])
     best = claims[0]
-    for before, claim in zip(claims, claims[1:]):
-        if P["more"] and adds and claim.is_more and before.count == 1 and not before.is_more:
-            claim = claim._replace(count=claim.count + 1)
-        cues = claim.sentence.cues
-        if claim.sentence.rank > P["early"] and P["back"] and ("before" in cues or "period" in cues or "record" in cues) and "toll" not in cues:
+    for claim in claims[1:]:
+        is_opening, cues = claim.sentence.rank <= 1, claim.sentence.cues
+        if not is_opening and "rise" not in cues and not LISTS["looks_back"].isdisjoint(cues):
             continue
-        if best.is_vague and claim.count > 1 and not claim.is_vague and (claim.count >= best.count / 2):
+        if best.is_vague and not claim.is_vague and claim.people > max(1, best.people / 2):
             best = claim
-        elif claim.count <= best.count or (claim.is_vague and best.count > 1):
-            continue
-        elif best.count == 1 or claim.sentence.rank <= P["early"] or "toll" in cues or (claim.count <= P["leap"] * best.count and (P["pick"] or best.count < 5)):
-            best = claim
-    people = [p for c in claims for p in c.victims if p.size == 1]
-    traits = ({p.age for p in people}, {p.sex for p in people}, {p.argument.name for p in people})
-    if P["traits"] and all(p.size == 1 for p in best.victims):
-        return Option(max(best.count, *(len(values - {None}) for values in traits[: 4 - P["traits"]])), [], best.source)
-    return Option(best.count, [], best.source)
+        elif claim.people > best.people and (best.people == 1 or not claim.is_vague):
+            is_fuller = (
+                claim.people <= (_FEW if best.people == 1 else 3 * best.people) and best.people < 4
+            )
+            if is_opening or is_fuller or "rise" in cues:
+                best = claim
+    return Option(best.people, [], best.source)
 
 
-def _claims(article: Article, mentions: Group, dead: list[Phrase]) -> Iterator[Claim]:
-    """What each sentence counts, less those who are among the dead."""
+def _claims(mentions: Group, dead: list[Phrase]) -> Iterator[_Claim]:
+    """What each sentence counts, less those who may be among the dead."""
     for sentence, same in groupby(mentions, lambda m: m.sentence):
         victims: list[Phrase] = []
         for mention in sample([*same]):
-            if mention.status not in ("actual", "uncertain"):
-                continue
-            own = [p for p in _victims(article, mention) if not dead or _lives(p, dead, mention)]
-            if mention.status == "uncertain" and any(p.number for p in own) and "alleged" not in sentence.cues and P["unc"]:
-                continue  # Such as "feared dead".
-            if victims and not (own and _words(sentence, own) & LISTS["more"]):
-                victims = max(victims, own, key=_total)
-            else:
-                victims += [p for p in own if p not in victims]
+            own = [p for p in _victims(mention) if not dead or _lives(p, dead, mention)]
+            # A charge doubts only who did it, but "feared dead" is no toll.
+            is_charge = "alleged" in sentence.cues or mention.word in LISTS["one_death"]
+            if own and (
+                mention.status == "actual" or (mention.status == "uncertain" and is_charge)
+            ):
+                is_more = _words(sentence, own) & LISTS["more"] and own[0] not in victims
+                victims = victims + own if is_more else max(victims, own, key=_total)
         if victims:
-            words = _words(sentence, victims)
-            ranks = [int(rank[1]) for p in victims for word in p.words if (rank := _RANK.fullmatch(word)) and P["ordinal"] and not dead]
-            is_more = "than" not in words and not ranks and not LISTS["more"].isdisjoint(_words(sentence, victims[:1]))
-            yield Claim(max([_total(victims), *ranks]), _span(victims), sentence, victims, not LISTS["vague"].isdisjoint(words), is_more)
+            is_vague = bool(_words(sentence, victims) & LISTS["vague"])
+            is_more = bool(_words(sentence, victims[:1]) & LISTS["more"])
+            is_apart = is_more or (bool(dead) and all(p.size == 1 for p in victims))
+            yield _Claim(_total(victims), _span(victims), sentence, is_vague, is_apart)
 
 
 def _lives(phrase: Phrase, dead: list[Phrase], mention: Told) -> bool:
@@ -121,47 +118,35 @@ def _lives(phrase: Phrase, dead: list[Phrase], mention: Told) -> bool:
         return False
     if _words(sentence, [phrase]) & LISTS["more"]:
         return True
-    is_beside = any(sentence.start <= other.argument.start < sentence.end and other.words for other in dead)
-    ways = {compare([phrase], [other]) for other in dead}
     if phrase.size != 1:
-        return is_beside and phrase.words != {"2"} or SAME not in ways or bool(phrase.words - {"2"})
-    if is_beside and mention.kind == "injure" and phrase.words and mention.token.tag_[:2] != "NN":
+        return phrase.words != {"2"} or "both" not in sentence.words
+    is_beside = any(sentence.start <= p.argument.start < sentence.end and p.words for p in dead)
+    if (
+        is_beside
+        and mention.kind == "injure"
+        and phrase.words
+        and not mention.form.startswith("NN")
+    ):
         return True
-    if P["survive"] and not LISTS["alive"].isdisjoint(sentence.words) and "fatal" not in sentence.cues:
-        return SAME not in ways
-    return SAME not in ways and OTHER in ways and bool(phrase.words) and "fatal" not in sentence.cues and P["hitdead"]
+    is_alive = LISTS["alive"] & sentence.words and "fatal" not in sentence.cues
+    return bool(is_alive) and all(compare([phrase], [other]) != SAME for other in dead)
 
 
-def _victims(article: Article, mention: Told) -> list[Phrase]:
+def _victims(mention: Told) -> list[Phrase]:
     """Its patients that can be counted, without the subset in "12, including four children"."""
     phrases = sorted(mention.roles.get("patient", ()), key=lambda p: p.argument)[:MAX_PHRASES]
-    start = max(mention.sentence.start, mention.event.start - 30)
-    if not phrases and (found := _COUNT_BEFORE.search(article.text, start, mention.event.start)):
-        phrase = article.wording.phrase(Mention(*found.span(), "patient"))
-        return [phrase] if phrase.number and mention.word not in LISTS["one_death"] and mention.word != "shooting" and phrase.number < 1000 else []
     victims: list[Phrase] = []
-    for phrase in phrases:
-        if victims:
-            gap = mention.sentence.between(victims[-1].argument.end, phrase.argument.start)
-            if not LISTS["subset"].isdisjoint(gap):
-                break
-            if not gap and (victims[-1].age in phrase.words or phrase.is_name):
-                continue
-        if phrase.size is not None:
-            victims.append(phrase)
+    for phrase in (phrase for phrase in phrases if phrase.size is not None):
+        gap = (
+            mention.sentence.between(victims[-1].argument.end, phrase.argument.start)
+            if victims
+            else ["and"]
+        )
+        if not LISTS["subset"].isdisjoint(gap):
+            return max(victims, [phrase], key=_total)
+        if gap or not (phrase.is_name or (phrase.age and phrase.age == victims[-1].age)):
+            victims.append(phrase)  # Unless it only adds a name or an age to the last.
     return victims
-
-
-def _counted(article: Article, group: Group) -> Iterator[Claim]:
-    """People whom no mention has: "the four victims", "three others were taken to hospital"."""
-    numbers = {m.sentence.number + step for m in sample(group) for step in (0, 1, 2)}
-    for sentence in (article.sentences[n] for n in sorted(numbers) if n < len(article.sentences)):
-        if "care" in sentence.cues:
-            for found in _PEOPLE.finditer(article.text, sentence.start, min(sentence.end, sentence.start + 400)):
-                phrase = article.wording.phrase(Mention(*found.span(), "patient"))
-                if 1 < (phrase.number or 0) < _FEW:
-                    words = _words(sentence, [phrase])
-                    yield Claim(phrase.number, found.span(), sentence, [phrase], bool(words & LISTS["vague"]), bool(words & LISTS["more"]))
 
 
 def _total(phrases: list[Phrase]) -> int:
@@ -175,7 +160,3 @@ def _words(sentence: Sentence, phrases: list[Phrase]) -> set[str]:
 
 def _span(phrases: list[Phrase]) -> Range:
     return min(p.argument.start for p in phrases), max(p.argument.end for p in phrases)
-
-
-def _place(mention: Mention) -> Range:
-    return mention.start, mention.end
