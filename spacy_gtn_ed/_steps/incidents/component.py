@@ -11,7 +11,7 @@ from ..._incidents import Incident, set_incidents
 from ..._pipe.view import events_on_tokens, shown_keys
 from ..._place import Place
 from ..cutting import Component
-from ..merging import merge_events
+from .merging import merge_events
 from .article import Article
 from .choosing import Option, choose, over, pooled
 from .grouping import Group, sample
@@ -37,7 +37,7 @@ def make_incidents(nlp: Language, name: str) -> Component:
 
 
 def add_incidents(doc: Doc) -> Doc:
-    incidents = {}
+    incidents: dict[int | None, Incident] = {}
     for key in shown_keys(doc):
         events = events_on_tokens(doc, key)
         if any(event.incident is None for event in events):
@@ -93,7 +93,7 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
         for name, is_name, options in parties.options(group, kind, is_lead):
             option, probability = ask("party", options, (group, name))
             people[option.value].append((is_name, probability, name, option))
-        named = {}
+        named: dict[str, Any] = {}
         for cell in filter(people.get, CELLS):
             chosen = [one for one in people[cell] if one[0]] or [max(people[cell])]
             named[cell], cells[cell] = tuple(one[2] for one in chosen), chosen[0][3]

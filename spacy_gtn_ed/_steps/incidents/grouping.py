@@ -133,7 +133,7 @@ def _links(mention: Told, group: Group) -> list[str]:
             clues += [f"{source} agrees"] if best == SAME else []
         for day in {teller.event.date for teller in tellers if teller.event.date}:
             agree = [dates_agree(day, m.event.date) for m in group if m.event.date]
-            way = any(agree) if agree else None
+            way = str(any(agree) if agree else None)
             clues += [f"{source} date {way} {len(day)}", f"{source} date {way} {mention.kind}"]
     if not is_near:
         shared = set().union(*(sentence.words & m.sentence.words for m in group))

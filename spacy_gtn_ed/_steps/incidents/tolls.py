@@ -37,7 +37,7 @@ def count_killed(group: Group) -> Option:
 
 def count_injured(group: Group, killed: int) -> Option:
     deaths = sample(_deaths(group), MAX_PHRASES) if killed else []
-    dead = [phrase for m in deaths for phrase in m.roles.get("patient", ())[:MAX_PHRASES]]
+    dead = [phrase for m in deaths for phrase in _victims(m) or m.roles.get("patient", ())[:1]]
     wounds = [m for m in group if m.kind == "injure"]
     hits = [m for m in group if m.part == "cause" and m.word in LISTS["hit"]]
     hits = hits if any(m.kind == "attack" for m in hits) else []  # Not "the quake hit".
@@ -135,6 +135,10 @@ def _lives(phrase: Phrase, dead: list[Phrase], mention: Told) -> bool:
 def _victims(mention: Told) -> list[Phrase]:
     """Its patients that can be counted, without the subset in "12, including four children"."""
     phrases = sorted(mention.roles.get("patient", ()), key=lambda p: p.argument)[:MAX_PHRASES]
+    if mention.kind == "die":  # In "one dead and nine hurt", the model may give both to each.
+        wounds = (m for m in sample(mention.sentence.mentions) if m.kind == "injure")
+        hurt = [p.argument for m in wounds for p in m.roles.get("patient", ())]
+        phrases = [p for p in phrases if p.argument not in hurt] or phrases[:1]
     victims: list[Phrase] = []
     for phrase in (phrase for phrase in phrases if phrase.size is not None):
         gap = (

@@ -6,16 +6,16 @@ from itertools import count
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .._events import set_details
-from .._pipe.view import event_keys, events_on_tokens
-from .cutting import Component
-from .incidents.article import Article, Told
-from .incidents.grouping import Group, dates_agree, group_mentions, sample
-from .phrases import LISTS, SAME, UNLIKE, compare
+from ..._events import set_details
+from ..._pipe.view import event_keys, events_on_tokens
+from ..cutting import Component
+from .article import Article, Told
+from .grouping import Group, dates_agree, group_mentions, sample
+from ..phrases import LISTS, SAME, UNLIKE, compare
 
 MERGE = "gtn_merge_events"
 MAX_EVENTS = 12  # The latest of an incident, which a mention may join.
-_NEAR = 4  # Sentences, over which a mention may point back in other words.
+_NEAR = 500  # Characters, over which a mention may point back in other words.
 
 
 @Language.factory(MERGE, requires=["doc.spans", "token.tag", "token.dep"], assigns=["doc.spans"])
@@ -79,6 +79,6 @@ def _differ(later: Told, earlier: Told) -> bool:
             return True
     if is_story or later.word[:4] == earlier.word[:4]:
         return False
-    is_far = later.sentence.number - earlier.sentence.number > _NEAR
+    is_far = one.start - other.end > _NEAR
     is_new = not {"a", "an"}.isdisjoint(later.before[:1])
     return (is_new and ways.get("patient") != SAME) or (is_far and SAME not in ways.values())
