@@ -13,7 +13,7 @@ from spacy_gtn_ed._corpus.store import document_name, read_gold
 from spacy_gtn_ed._detect.records import InputRecord, Result
 from spacy_gtn_ed._events import EventMention, Events, get_events
 from spacy_gtn_ed._steps.dates import add_dates
-from spacy_gtn_ed._steps.merging import merge_events
+from spacy_gtn_ed._steps.incidents.merging import merge_events
 
 from .saved import RESULTS
 

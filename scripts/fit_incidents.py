@@ -18,7 +18,7 @@ from spacy_gtn_ed._steps.incidents.article import Article, Told
 from spacy_gtn_ed._steps.incidents.choosing import Option, weights
 from spacy_gtn_ed._steps.incidents.component import describe
 from spacy_gtn_ed._steps.incidents.grouping import Group, group_mentions
-from spacy_gtn_ed._steps.merging import MERGE
+from spacy_gtn_ed._steps.incidents.merging import MERGE
 from spacy_gtn_ed._steps.order import AFTER
 from spacy_gtn_ed._steps.places.gazetteer import key_of
 

@@ -4,7 +4,7 @@ from .cleaning import CLEAN
 from .cutting import CUT, JOIN
 from .dates import DATES
 from .incidents.component import INCIDENTS
-from .merging import MERGE
+from .incidents.merging import MERGE
 from .names import NAMES
 from .places.component import PLACES
 from .restoring import RESTORE

@@ -26,7 +26,7 @@ from ..._pipe.view import write_events
 from ..._steps.cleaning import SOURCE, Cleaner
 from ..._steps.dates import set_published
 from ..._steps.incidents.component import INCIDENTS
-from ..._steps.merging import MERGE
+from ..._steps.incidents.merging import MERGE
 from ..._steps.names import NAMES, is_party
 from ..._steps.phrases import plain_role
 from ..._steps.places.component import PLACES, set_near

@@ -11,10 +11,10 @@ from ..._incidents import Incident, set_incidents
 from ..._pipe.view import events_on_tokens, shown_keys
 from ..._place import Place
 from ..cutting import Component
-from .merging import merge_events
 from .article import Article
 from .choosing import Option, choose, over, pooled
 from .grouping import Group, sample
+from .merging import merge_events
 from .parties import CELLS, Parties
 from .setting import Setting
 from .tolls import count_injured, count_killed

@@ -9,9 +9,9 @@ from spacy.tokens import Doc
 from ..._events import set_details
 from ..._pipe.view import event_keys, events_on_tokens
 from ..cutting import Component
+from ..phrases import LISTS, SAME, UNLIKE, compare
 from .article import Article, Told
 from .grouping import Group, dates_agree, group_mentions, sample
-from ..phrases import LISTS, SAME, UNLIKE, compare
 
 MERGE = "gtn_merge_events"
 MAX_EVENTS = 12  # The latest of an incident, which a mention may join.
