@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._detect.incidents.function import incidents
+    from ._detect.incident_list import incidents
     from ._detect.table import table
     from ._explain.arcs import explain
     from ._explain.weights import label_weights
@@ -19,7 +19,7 @@ __all__ = ["EventDetector", "explain", "incidents", "label_weights", "load", "ta
 _MODULES = {
     "EventDetector": "._pipe.component",
     "explain": "._explain.arcs",
-    "incidents": "._detect.incidents.function",
+    "incidents": "._detect.incident_list",
     "label_weights": "._explain.weights",
     "load": "._loading",
     "table": "._detect.table",

@@ -9,16 +9,16 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..._errors import InputError
-from ..job import model_digest
-from ..reading.fields import Fields, field_names
-from ..records import Wanted
-from ..table import Model, as_names, results_of
-from ..who import checked
-from .listing import Listing
-from .reports import digest_of, report_of
-from .rows import IncidentTable
-from .store import open_store
+from .._errors import InputError
+from .incidents.listing import Listing
+from .incidents.reports import digest_of, report_of
+from .incidents.rows import IncidentTable
+from .incidents.store import open_store
+from .job import model_digest
+from .reading.fields import Fields, field_names
+from .records import Wanted
+from .table import Model, as_names, results_of
+from .who import checked
 
 
 def incidents(
