@@ -1,5 +1,6 @@
 """The code in the docs runs."""
 
+import json
 import os
 import re
 import shlex
@@ -146,3 +147,21 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+def test_the_readme_opens_with_the_samples_incidents(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    _, *command = shlex.split(blocks("README.md", "sh")[0])
+    command[command.index("-o") + 1] = tmp_path / "list.jsonl"
+    assert cli(*command).code == 0
+    rows = map(json.loads, (tmp_path / "list.jsonl").read_text("utf-8").splitlines())
+    found = [(row["place"], row["killed"], row["injured"], len(row["records"])) for row in rows]
+    assert found == [
+        ("Peshawar", 17, 41, 2),
+        ("Arequipa", 23, 140, 2),
+        ("Manila", 7, 11, 2),
+        ("Kisumu", 19, None, 2),
+        ("Lyon", None, 26, 1),
+        ("Tulsa", 2, 3, 2),
+        ("Melbourne", None, None, 1),
+    ]
