@@ -55,6 +55,7 @@ def test_json_lines_keep_each_record(detect, source):
         "status": None,
         "arguments": None,
         "date": None,
+        "location": None,
     }
     assert first == RECORDS[0]
     assert second == {"id": "in.jsonl:2", "text": "Nothing happened.", "spans": []}

@@ -89,6 +89,8 @@ def test_the_table(detect):
         *{"patient": "Orr; Lee", "place": "Leeds", "time": "Monday"}.items(),
         *dict.fromkeys(["source", "goal", "instrument", "amount", "reason"], "").items(),
         *{"agent_name": "", "patient_name": ""}.items(),
+        *{"region": "England", "country": "GB", "latitude": "53.796"}.items(),
+        *{"longitude": "-1.548", "precision": "town"}.items(),
         *{"mentions": "2", "offsets": "[[7, 15], [36, 44]]"}.items(),
         *{"url": "'=HYPERLINK(1)", "input_date": "6 May 2020"}.items(),
     ]
@@ -126,7 +128,8 @@ def test_parquet_keeps_its_types_whatever_the_records_hold(detect, tmp_path):
 def test_no_column_takes_anothers_name():
     table = Table(["Sentence", "place"], ["Place", "input_place", "mentions", "text"], merge=True)
     assert table.columns[9:] == [
-        *("place", "role_Sentence", "mentions", "offsets"),
+        *("place", "role_Sentence", "region", "country", "latitude", "longitude", "precision"),
+        *("mentions", "offsets"),
         *("input_Place", "input_input_place", "input_mentions", "input_text"),
     ]
 

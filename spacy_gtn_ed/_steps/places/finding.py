@@ -221,7 +221,7 @@ class Finder:
         is_site = any(lower[i] in CUES.institutions or lower[i] in _AFTER for i in (end, *rest))
         entity, doubt = self._entities[start], name.doubt
         if after in CUES.abroad or (rest and not is_site):
-            name.is_place, doubt = False, BARE + 1
+            name.is_place, doubt = False, doubt + 1
         elif is_inside or is_local:
             doubt = LIKELY
         elif (entity == "PERSON" and before not in ("of", "from")) or (
