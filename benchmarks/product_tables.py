@@ -30,9 +30,24 @@ def product_tables(files: dict[str, Any]) -> dict[str, str]:
         "speed-page": page_table(files["page"]),
         "dates": dates_table(files["dates"]["test"]),
         "places": places_table(files["places"]),
+        "names": names_table(files["names-bundled"]),
         "merging": merging_table(files["merging"]),
         "teaching": teaching_table(files),
     }
+
+
+def names_table(scores: dict[str, Any]) -> str:
+    def cell(counts: dict[str, int]) -> str:
+        right, given, named = (counts.get(key, 0) for key in ("right", "given", "named"))
+        return f"{right / (given or 1):.0%} of {given}; {right / (named or 1):.0%} of {named}"
+
+    kinds = {"role": "He, she in a role", "any": "He, she anywhere", "noun": "Descriptions"}
+    rows = ([name, *(cell(one[k]) for k in kinds)] for name, one in scores["corpora"].items())
+    sure, guess = (f"{100 * scores['gap'][how]:.1f}" for how in ("sure", "guess"))
+    gap = (
+        f"On GAP's validation part F1 is {sure}, or {guess} if made to guess. Its baseline is 66.9."
+    )
+    return f"{table(['', *kinds.values()], rows)}\n{gap}\n"
 
 
 def shipped_speed_table(speed: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""Texts in which it is known whom some mentions stand for, from five sources in one form."""
+"""Texts in which it is known whom some mentions stand for, in one form."""
 
 import csv
 import gzip

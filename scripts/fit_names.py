@@ -15,7 +15,7 @@ from spacy_gtn_ed._events import Range, get_events
 from spacy_gtn_ed._shipped.catalogue import NAMING
 from spacy_gtn_ed._steps.cleaning import SOURCE
 from spacy_gtn_ed._steps.names import roles_of
-from spacy_gtn_ed._steps.names_found import SEX_OF, Article
+from spacy_gtn_ed._steps.names_found import SEX_OF, NamedText
 from spacy_gtn_ed._steps.names_ranking import Ranker
 from spacy_gtn_ed._steps.order import AFTER
 
@@ -32,10 +32,10 @@ from .coreference import (
 _PRECISION = {
     "he": 0.95,
     "other": 0.9,
-    "person": 0.9,
+    "person": 0.92,
     "noun": 0.9,
 }  # What each kind's threshold is to give.
-_IMPORTANCE = {"news": 1.0, "contrasts": 2.0, "gum": 0.5, "gap": 0.5}
+_IMPORTANCE = {"news": 1.0, "contrasts": 2.0, "gum": 1.0, "gap": 0.3}
 _ROUNDS, _FOLDS, _PENALTY = 3, 5, 1.0
 
 Weights = dict[str, float]
@@ -102,7 +102,7 @@ def fit_model(texts: list[Parsed]) -> dict[str, dict]:
 
 def _cases(text: Parsed, weights: dict[str, Weights]) -> Iterator[tuple[str, Case]]:
     """Where no candidate has the right name, the right choice is one that has none."""
-    article = Article(
+    article = NamedText(
         text.doc, {place: set() for place in text.names} | roles_of(get_events(text.doc))
     )
     labels = {article.head_at[place]: names for place, names in text.names.items()}

@@ -12,7 +12,7 @@ from .._events import EventMention, Events, Range, set_details
 from .._pipe.view import event_keys, events_on_tokens
 from .._shipped.catalogue import NAMING
 from .cutting import Component
-from .names_found import Article
+from .names_found import NamedText
 from .names_ranking import Ranker
 from .phrases import plain_role
 
@@ -51,8 +51,8 @@ def roles_of(events: Events) -> dict[Range, set[str]]:
 
 
 def find_names(doc: Doc, roles: dict[Range, set[str]]) -> dict[Range, str | None]:
-    article, model = Article(doc, roles), _model()
-    names = {i: one.name for i, one in article.bearers.items() if one.kind in ("person", "group")}
+    article, model = NamedText(doc, roles), shipped_ranker()
+    names = {i: one.name for i, one in article.bearers.items() if one.kind not in ("thing", "")}
     for choice in Ranker(article, model["weights"]).choices():
         if choice.probability >= model["thresholds"][choice.kind]:
             names[choice.token] = choice.bearer.name
@@ -60,7 +60,7 @@ def find_names(doc: Doc, roles: dict[Range, set[str]]) -> dict[Range, str | None
 
 
 @cache
-def _model() -> dict[str, Any]:
+def shipped_ranker() -> dict[str, Any]:
     return json.loads((NAMING / "weights.json").read_bytes())
 
 

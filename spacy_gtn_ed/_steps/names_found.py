@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from spacy.tokens import Doc
@@ -14,6 +15,7 @@ from .._events import Range
 from .._io.text.words import is_common
 from .._shipped.catalogue import NAMING
 from .cleaning import text_of
+from .places.gazetteer import shipped
 
 _LISTS = tomllib.loads((NAMING / "words.toml").read_text("utf-8"))
 LIST_OF = {word: name for name, words in _LISTS.items() for word in words.split()}
@@ -23,10 +25,11 @@ SEX_OF = dict.fromkeys(("he", "him", "his", "himself"), "male")
 SEX_OF |= dict.fromkeys(("she", "her", "hers", "herself"), "female")
 
 _KINDS = {"PERSON": "person", "ORG": "group", "": ""}  # Any other entity is a "thing".
-# In the letters of `Article._letter`: as in 'Omar al-Bashir', 'Lewis "Scooter" Libby'.
+# In the letters of `NamedText._letter`: as in 'Omar al-Bashir', 'Lewis "Scooter" Libby'.
 _NAME = re.compile(r'(?:p-)?N(?:"N"N|[p-]*N|-n|[pn]+N)*')
 _AGE = re.compile(r"(?:, | \(|,? aged? )(\d\d?)(?:[,.)](?!\d)| (?=w[ae]))")
 _YEARS_OLD = re.compile(r"\b(\d\d?)[- ]years?[- ]old(?: [\w.-]+){0,4}\Z")
+_HONOUR = re.compile("[A-HJ-Z]{2,3}")  # OBE, but not III.
 _NAMESAKES = 20  # Of one word. No more are looked at.
 
 
@@ -35,7 +38,7 @@ class Bearer:
     """A person or group. One that is only described, or is one of two namesakes, has no name."""
 
     name: str | None
-    kind: str  # "person", "group", "thing", or empty if unknown.
+    kind: str  # "person", "group", "either", "thing", or empty if nothing shows which.
     words: tuple[str, ...] = ()
     sex: str = ""
     age: str = ""
@@ -53,7 +56,7 @@ class Bearer:
 
     def absorb(self, other: "Bearer") -> None:
         self.sex, self.age = self.sex or other.sex, self.age or other.age
-        if other.is_titled or not self.kind or (self.kind, other.kind) == ("thing", "person"):
+        if other.is_titled or not self.kind or (other.kind == "person" and self.kind != "group"):
             self.kind = other.kind
         self.nouns |= other.nouns
         self.roles |= other.roles
@@ -61,7 +64,7 @@ class Bearer:
         self.hints += other.hints
 
 
-class Article:
+class NamedText:
     """A Doc's annotations in lists, which are quick to read, and its names."""
 
     def __init__(self, doc: Doc, roles: dict[Range, set[str]]) -> None:
@@ -123,7 +126,7 @@ class Article:
         if word[0].isupper():
             is_proper = self.tags[i].startswith("NNP") and self.lists[i] != "time"
             return "N" if is_proper or (entity in ("PERSON", "ORG") and word != "The") else " "
-        if word in ("of", "for", "and", "&", "'"):
+        if self.lists[i] == "link" or word == "'":
             is_of_group = word in ("of", "for") and self.lists[i - 1] == "group"
             return "n" if is_of_group or entity == "ORG" else " "
         if word in '"“”' or (word == "-" and self.ends[i - 1] == self.starts[i]):
@@ -134,7 +137,11 @@ class Article:
 
     def _runs(self) -> Iterator[tuple[int, int]]:
         """A capital proves nothing at a sentence's start, nor in a headline full of them."""
-        letters, sentences = [*map(self._letter, range(len(self.words)))], self.sentences
+        tokens, sentences = zip(self.words, self.lists, self.entities, strict=True), self.sentences
+        letters = [
+            self._letter(i) if listed or entity or not word.islower() else " "
+            for i, (word, listed, entity) in enumerate(tokens)
+        ]
         words = zip(self.words, self.tags, sentences, strict=True)
         plain = {number for word, tag, number in words if tag[:1] in "VN" and word.islower()}
         proper = [i for i, letter in enumerate(letters) if letter == "N"]
@@ -157,18 +164,21 @@ class Article:
         titles = [i for i in range(first, last) if lists[i] in PEOPLE]
         if kind != "person" and (lists[last] in PEOPLE or (lists[last] and first == last)):
             return None
-        if lists[last] in ("group", "thing") and not (kind == "person" and last > first):
+        if lists[last] in ("group", "thing") and not (kind == "person" and last == first + 1):
             kind, titles = lists[last], []
         elif titles:
             start, kind = titles[-1] + 1 + (self.words[titles[-1] + 1] == "-"), "person"
-            if self.words[start] in ("of", "for", "and"):
+            if lists[start] == "link":
                 return None
         while kind == "person" and start < last - 1 and self._is_title(start, last):
             start += 1
+        while kind == "person" and start < end - 2 and _HONOUR.fullmatch(self.words[end - 1]):
+            end -= 1
         words = tuple(word.replace(".", "") for word in self.lower[start:end] if word[:1].isalnum())
         if not words:
             return None
-        one = Bearer(self.text[self.starts[start] : self.ends[end - 1]], kind, words, heads=[head])
+        name = self.text[self.starts[start] : self.ends[end - 1]]
+        one = Bearer(name, kind, words, heads=[head])
         one.roles.update(*(self.roles.get(i, ()) for i in range(first, end)))
         beside = [i for i in self.children[head] if self.deps[i] == "appos" or i == first - 1]
         if first and self.lower[first - 1] == "the" and not titles and kind in ("person", ""):
@@ -176,11 +186,14 @@ class Article:
         if self.deps[head] == "appos" and kind != "thing":
             beside.append(self.heads[head])
         nouns = [i for i in beside if self.tags[i] == "NN" or lists[i] in PEOPLE]
+        # "Orr, his brother, and his mother" are three.
+        nouns = [i for i in nouns if "conj" not in (self.deps[j] for j in self.children[i])]
         for i in (*titles, *nouns):
             one.absorb(self.described(i))
-        if one.kind == "thing" and words[1:] and self.deps[head] in SUBJECTS and not lists[last]:
-            one.kind = ""
         one.age = one.age or self._age(end - 1)
+        is_unsure = one.kind in ("thing", "") and words[1:] and not lists[last]
+        if is_unsure and self.deps[head] not in ("pobj", "compound") and not shipped().areas(name):
+            one.kind = "person" if one.age else "either"
         self.bearers |= dict.fromkeys([*nouns, *range(first, end)], one)
         return one
 
@@ -191,7 +204,7 @@ class Article:
 
     def _join(self, names: list[Bearer]) -> None:
         """Give each name to the one bearer of a fuller form of it, or to nobody if two have one."""
-        self._hint({one.heads[0]: one for one in names if one.kind in ("person", "")})
+        self._hint({one.heads[0]: one for one in names if one.kind not in ("group", "thing")})
         by_word: dict[str, list[Bearer]] = defaultdict(list)
         joined, uses = {}, Counter(one.words for one in names)
         for one in sorted(names, key=lambda one: -len(one.words)):
@@ -213,36 +226,36 @@ class Article:
 
     def _hint(self, people: dict[int, Bearer]) -> None:
         """A pronoun hints at the sex of the last person who was named, if that was a subject."""
-        last = None
-        for i in (i for i, word in enumerate(self.lower) if word in SEX_OF or i in people):
-            if (
-                last is not None
-                and i not in people
-                and self.sentences[i] - self.sentences[last] < 2
-            ):
-                people[last].hints.append(SEX_OF[self.lower[i]])
-            last = i if i in people and self.deps[i] in (*SUBJECTS, "appos") else None
+        tokens = (i for i, word in enumerate(self.lower) if word in SEX_OF or i in people)
+        for i, j in pairwise(tokens):
+            is_near = self.sentences[j] - self.sentences[i] < 2
+            if is_near and i in people and j not in people and self.deps[i] in (*SUBJECTS, "appos"):
+                people[i].hints.append(SEX_OF[self.lower[j]])
 
     def _shortens(self, short: Bearer, full: Bearer) -> bool:
-        if not short.may_be(full) or (short.sex and full.hints and short.sex not in full.hints):
+        if not short.may_be(full):
             return False
-        if short.words == full.words or short.words == (_initials(full),):
+        if short.words in (full.words, (_initials(full),)):
             return True
-        if not {*short.words} <= {*full.words}:
+        # Mrs Orr may be the wife of any Orr who is not known to be a woman.
+        is_doubtful = short.sex and short.sex not in (full.sex, *full.hints)
+        if (is_doubtful and (full.hints or "mrs" in short.nouns)) or {*short.words} - {*full.words}:
             return False
         lists, head = [LIST_OF.get(word) for word in full.words], short.heads[0]
         if full.kind != "person" and {"group", "thing"} & {*lists}:  # "Labour", "the Labour Party".
             after = lists[full.words.index(short.words[-1]) + 1 :]
             return short.kind != "thing" and not short.is_titled and {*after} <= {"group"}
         if short.words[1:]:
-            is_same = (
-                short.words[-1] == full.words[-1] or short.words == full.words[: len(short.words)]
-            )
+            is_start = short.words == full.words[: len(short.words)]
+            is_same = is_start or short.words[-1] == full.words[-1]
             return is_same and "suffix" not in lists and full.kind != "group"
-        if short.kind == "thing" and self.lower[head - 1] in ("in", "at", "near"):
+        if short.kind == "thing" and self.lower[head - 1] in ("in", "at", "near", "to", "from"):
             return False
-        return full.kind == "person" or (short.words[0] == full.words[-1] and full.kind != "thing")
+        if short.words[0] == full.words[-1]:
+            return full.kind == "person" or "thing" not in (short.kind, full.kind)
+        is_introduced = full.heads[0] < head or self.sentences[head] < 3  # Or is about to be.
+        return is_introduced and full.kind in ("person", "either")
 
 
 def _initials(one: Bearer) -> str:
-    return "" if one.kind == "person" else "".join(re.findall(r"\b[A-Z]", one.name or "")).lower()
+    return "" if one.kind == "person" else "".join(re.findall(r"\b[A-Z]+", one.name or "")).lower()

@@ -6,13 +6,14 @@ from itertools import islice, repeat
 from math import exp
 from typing import NamedTuple
 
-from .names_found import PEOPLE, SEX_OF, SUBJECTS, Article, Bearer
+from .names_found import PEOPLE, SEX_OF, SUBJECTS, Bearer, NamedText
 
 _PRONOUNS = dict.fromkeys(("i", "me", "my", "it", "its", "they", "them", "their", "we"), "other")
 _PRONOUNS |= dict.fromkeys(SEX_OF, "he")
 _REMEMBERED, _BEHIND, _AHEAD = 40, 7, 3  # Bearers: in all, and as one mention's candidates.
 # "The suspect" is nobody of whom the article says none of these.
 _ACCUSING = {"accused", "Justice:patient", "Conflict:agent", "Crime:agent", "Life:agent"}
+_ANOTHER = {"another", "other", "second", "third", "fourth", "fifth", "unidentified", "unnamed"}
 _STEPS = 3  # Up from each end of a path.
 
 
@@ -25,7 +26,7 @@ class Choice(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, article: Article, weights: dict[str, dict[str, float]]) -> None:
+    def __init__(self, article: NamedText, weights: dict[str, dict[str, float]]) -> None:
         self._article, self._weights = article, weights
         self._named = [b for b in dict.fromkeys(article.bearers.values()) if b.kind != "thing"]
         self._named.sort(key=lambda bearer: min(bearer.heads))
@@ -50,7 +51,7 @@ class Ranker:
                 yield self._choose(i, _PRONOUNS[word])
             elif a.lists[i] in PEOPLE and a.deps[i] not in ("compound", "amod", "attr"):
                 yield self._choose(i, "person")
-            elif i in a.roles and (a.lists[i] == "group" or word in nouns):
+            elif i in a.roles and a.tags[i] == "NN" and (a.lists[i] == "group" or word in nouns):
                 yield self._choose(i, "noun")
             elif a.deps[i] in SUBJECTS and a.tags[i] in ("NN", "CD"):  # It may be a person.
                 self._note(a.described(i), i, 1.0)
@@ -64,7 +65,8 @@ class Ranker:
             self._subject[bearer] = self._article.sentences[i]
 
     def _top(self, i: int) -> int:
-        return self._article.heads[i] if self._article.deps[i] == "appos" else i
+        """The token whose place in the clause this one shares."""
+        return self._article.heads[i] if self._article.deps[i] in ("appos", "conj") else i
 
     def _fits(self, new: Bearer, bearer: Bearer, i: int) -> bool:
         a = self._article
@@ -99,7 +101,8 @@ class Ranker:
         weight = self._weights[kind].get
         odds = [exp(sum(map(weight, clues, repeat(0.0)))) for _, clues in candidates]
         bearer, probability = candidates[odds.index(max(odds))][0], max(odds) / sum(odds)
-        if kind != "he" and probability < 0.5:
+        is_another = not _ANOTHER.isdisjoint(marks) and bearer in self._recent
+        if (kind != "he" and probability < 0.5) or is_another or self._is_bystander(bearer, new, i):
             bearer = new
         if kind == "he":
             self._last_of[new.sex] = bearer
@@ -107,11 +110,20 @@ class Ranker:
             bearer.roles |= new.roles
             if kind == "he":
                 self._heard.setdefault(bearer, new.sex)
-            elif kind != "other":
+            elif kind != "other" and probability > 0.8:
                 bearer.absorb(new)
         if kind != "other" or bearer is not new:
             self._note(bearer, i, probability)
         return Choice(i, kind, candidates, bearer, probability)
+
+    def _is_bystander(self, bearer: Bearer, new: Bearer, i: int) -> bool:
+        """Whether nothing ties a named person to what happened, as with a spokesman."""
+        a = self._article
+        if not bearer.name or bearer.roles - {"official"} or new.kind != "person":
+            return False
+        if a.lower[i] in SEX_OF:
+            return "official" in bearer.roles and any(r.endswith(":patient") for r in new.roles)
+        return not (new.age and bearer.age) and a.lower[i] not in bearer.nouns
 
     def _clues(self, i: int, form: str, new: Bearer, bearer: Bearer, rank: int) -> list[str]:
         a = self._article
@@ -130,10 +142,14 @@ class Ranker:
             f"kind {bearer.kind} {new.kind or word} {min(len(bearer.words), 2)}",
             f"named {min(len(bearer.heads), 5)} {bearer in self._main}",
             f"listed {'conj' in (a.deps[k] for k in (j, *a.children[j]))}",
+            f"quoted {self._is_quoted(i)} {speaks[1]} {form}",
             f"speaks {speaks} {gap == 0} {'official' in bearer.roles}",
         ]
         if gap == 0:
             up, down = self._path(i, j)
+            clues.append(
+                f"clause {form} {a.deps[i]} {down in SUBJECTS} {'comp' in up} {'cl' in up}"
+            )
             clues += [f"path {up} {down} {j < i}", f"down {down} {j < i}", f"up {up} {bool(down)}"]
         if sex := new.sex:
             heard, agree = self._heard.get(bearer), bearer.hints.count(sex)
@@ -149,6 +165,11 @@ class Ranker:
             clues.append(f"age {bool(new.age)} {bool(bearer.age)}")
             clues += [f"opening {min(here, 4)} {rank}", f"again {form} {j < i} {min(here, 3)}"]
         return clues
+
+    def _is_quoted(self, i: int) -> bool:
+        text, start = self._article.text, self._article.starts[i]
+        mark = text.rfind('"', max(start - 400, 0), start)
+        return mark == 0 or (mark > 0 and text[mark - 1].isspace())
 
     def _path(self, i: int, j: int) -> tuple[str, str]:
         """The labels of the arcs from each token up to where they meet, or up a few steps."""

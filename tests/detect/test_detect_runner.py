@@ -61,7 +61,9 @@ def cutting_runners():
 
 
 def needed(nlp, doc=None):
-    return needed_steps(plan_steps(nlp, {}), already_done(doc), annotate_all=False)
+    """The steps of a run that asks for no places or names, which would need entities."""
+    steps = [s for s in plan_steps(nlp, {}) if s.factory not in ("gtn_places", "gtn_event_names")]
+    return needed_steps(steps, already_done(doc), annotate_all=False)
 
 
 def records(texts):
