@@ -27,7 +27,7 @@ workflows:
   benchmark: [convert-phee, convert-casie, convert-news, convert-litbank-geneva, install-vectors, accuracy, accuracy-transformers, speed, score-merging, tables]
   ace-tables: [sample, convert, install-vectors, accuracy-ace]
   accurate: [convert-news, convert-current-events, convert-sample, teacher-1, teacher-2, teacher-3, teacher-4, teacher-5, screen, teacher]
-  bundle: [convert-news, convert-current-events, convert-sample, install-vectors, distil, student, student-2]
+  bundle: [convert-news, convert-current-events, convert-sample, install-vectors, open-text, parser, distil, student]
   score-bundled: [accuracy-bundled, tables]
   score-accurate: [accuracy-accurate, tables]
   score-dates: [accuracy-dates, tables]
@@ -302,52 +302,72 @@ commands:
         --temperature 1.3 --argument-temperature 1.0
     deps: [training/accurate, training/screen]
 
-  - name: distil
-    help: "Have the accurate model label FrameNet's examples. A stopped run goes on."
+  - name: open-text
+    help: "Write the open text that has no labels of ours: news, and FrameNet's examples."
     script:
+      - python -m scripts.open_text "${vars.corpora}" corpus/open-text.txt
       - >-
         python -m scripts.framenet "${vars.corpora}/framenet_v17" corpus/framenet.txt
-        corpus/news/train.spacy corpus/sample/train.spacy
-      - python -m scripts.bundle label corpus/framenet.txt corpus/taught --gpu-id ${vars.gpu_id}
+        corpus/news/train.spacy corpus/sample/train.spacy --sentences 36000
     deps: [corpus/news/train.spacy, corpus/sample]
+    outputs: [corpus/open-text.txt, corpus/framenet.txt]
+
+  - name: parser
+    help: "Train our parser on the parses of en_core_web_lg, and put it in the package. A stopped run goes on."
+    script:
+      - >-
+        python -m scripts.parses corpus/parses corpus/news/train.spacy corpus/news/test.spacy
+        corpus/current-events/train.spacy corpus/current-events/test.spacy corpus/sample/train.spacy
+        corpus/sample/test.spacy corpus/wire.spacy corpus/contrast.spacy corpus/short.spacy
+        corpus/articles.spacy corpus/open-text.txt corpus/framenet.txt
+      - >-
+        python -m scripts.train_parser --state training/parser-state.pt --steps 10000
+        corpus/parses/news-train.spacy*2 corpus/parses/news-test.spacy*2 corpus/parses/corpus-articles.spacy*3
+        corpus/parses/current-events-train.spacy corpus/parses/current-events-test.spacy
+        corpus/parses/sample-train.spacy corpus/parses/sample-test.spacy corpus/parses/corpus-wire.spacy
+        corpus/parses/corpus-contrast.spacy corpus/parses/corpus-short.spacy
+        corpus/parses/corpus-open-text.spacy corpus/parses/corpus-framenet.spacy
+    deps: [corpus/open-text.txt, corpus/framenet.txt]
+    outputs: [corpus/parses]
+
+  - name: distil
+    help: "Have the accurate model score the open news. A stopped run goes on."
+    script:
+      - python -m scripts.bundle label corpus/open-text.txt corpus/taught --gpu-id ${vars.gpu_id}
+    deps: [corpus/open-text.txt]
     outputs: [corpus/taught]
 
   - name: student
-    help: "Train the bundled model on those and our own labels, and put it in the package. A stopped run goes on."
+    help: "Train the bundled model on those scores and our labels, from the package's weights, and replace them. A stopped run goes on."
     script:
       - >-
-        python -m scripts.mix corpus/bundled.spacy corpus/taught
-        corpus/news/train.spacy corpus/news/test.spacy corpus/news/train.spacy corpus/news/test.spacy
+        python -m scripts.mix corpus/bundled.spacy corpus/taught corpus/current-events/train.spacy
+        corpus/current-events/test.spacy corpus/news/train.spacy*3 corpus/news/test.spacy*3
+        corpus/contrast.spacy*4 corpus/short.spacy*5 corpus/articles.spacy*4 corpus/wire.spacy
         corpus/sample/train.spacy corpus/sample/dev.spacy corpus/sample/test.spacy
-        corpus/wire.spacy corpus/wire.spacy
-        --again corpus/news/train.spacy --again corpus/news/test.spacy --again corpus/sample/train.spacy
-        --capitals 0.1 --title-case 0.08 --passage-length 100
+        --capitals 0.07 --title-case 0.06 --passage-length 100 --own-parse 0.65
       - >-
         python -m spacy_gtn_ed train corpus/bundled.spacy corpus/news/dev.spacy training/bundled
-        --config bundled --parser en_core_web_sm --checkpoints training/bundled-state
-      - python -m scripts.bundle export bundled training/bundled --temperature 1.3
-    deps: [corpus/news/train.spacy, corpus/sample, corpus/wire.spacy, corpus/taught, configs/bundled.cfg]
+        --config bundled --from-bundled --parser en_core_web_sm --checkpoints training/bundled-state
+        --components.gtn_event_detector.model.encoder.min_count 15
+      - python -m scripts.bundle export bundled training/bundled --temperature 1.0
+    deps: [corpus/news/train.spacy, corpus/current-events/train.spacy, corpus/short.spacy, corpus/taught, configs/bundled.cfg]
     outputs: [training/bundled]
 
-  - name: student-2
-    help: "Train it further, from the package, on the world news, contrast sets and short sentences."
+  - name: score-parser
+    help: "Score our parser beside spaCy's pipelines, on GUM."
+    script:
+      - python -m benchmarks.parsers "${vars.corpora}"
+
+  - name: score-arcs
+    help: "Train the bundled design briefly with labelled arcs, their shape, and none."
     script:
       - >-
-        python -m scripts.mix corpus/bundled-2.spacy corpus/current-events/train.spacy
-        corpus/current-events/test.spacy corpus/news/train.spacy*2 corpus/news/test.spacy*2
-        corpus/contrast.spacy*4 corpus/short.spacy*4 corpus/articles.spacy*2 corpus/wire.spacy
-        corpus/sample/train.spacy corpus/sample/dev.spacy corpus/sample/test.spacy
-        --capitals 0.1 --title-case 0.08 --passage-length 100
-      - >-
-        python -m spacy_gtn_ed train corpus/bundled-2.spacy corpus/news/dev.spacy training/bundled-2
-        --config bundled --from-bundled --parser en_core_web_sm --checkpoints training/bundled-2-state
-        --training.max_steps 6000 --training.eval_frequency 1000 --training.optimizer.learn_rate.initial_rate 0.003
-        --components.gtn_event_detector.model.encoder.vectors null --components.gtn_event_detector.model.encoder.table_rows null
-        --components.gtn_event_detector.model.encoder.table_width null
-        --components.gtn_event_detector.model.encoder.features '["lemma", "prefix", "suffix", "shape", "tag", "entity"]'
-      - python -m scripts.bundle export bundled training/bundled-2 --temperature 1.3
-    deps: [training/bundled, corpus/current-events/train.spacy, corpus/contrast.spacy, corpus/short.spacy]
-    outputs: [training/bundled-2]
+        python -m scripts.mix corpus/arcs/train.spacy corpus/news/train.spacy corpus/current-events/train.spacy*0.25
+        corpus/contrast.spacy corpus/short.spacy --passage-length 100 --own-parse 1
+      - python -m scripts.mix corpus/arcs/dev.spacy corpus/news/dev.spacy
+      - python -m scripts.mix corpus/arcs/test.spacy corpus/news/test.spacy
+      - python -m benchmarks.arcs corpus/arcs "${vars.corpora}"
 
   - name: accuracy-bundled
     help: "Score the bundled model. M2E2 and the reference are not fetched, and skipped if missing."

@@ -16,18 +16,11 @@ from scripts.train_parser import KINDS
 from spacy_gtn_ed._corpus.store import read_docs
 from spacy_gtn_ed._loading import load_pipeline, own_parser
 
-from .markdown import table
+from .product_tables import parsers_table
 from .saved import RESULTS
 
 # GUM follows Universal Dependencies, and the parsers do not. These arcs are mostly alike in both.
 _ALIKE = {"nsubj", "nsubj:pass", "obj", "det", "amod", "nummod", "aux", "aux:pass", "acl:relcl"}
-_MEASURES = {
-    "heads": "All heads",
-    "alike": "Heads that the schemes share",
-    "tags": "Tags",
-    "sentences": "Sentence starts, F1",
-    "names": "Names, F1",
-}
 
 Paragraph = list[list[str]]  # The ten columns of each word.
 
@@ -46,14 +39,6 @@ def main(corpora: Path, news: Path = Path("corpus/news/dev.spacy")) -> None:
         scores[name]["names"] = round(2 * both / (len(names[name]) + len(names[TEACHER])), 4)
     (RESULTS / "parsers.json").write_text(json.dumps(scores, indent=1) + "\n", encoding="utf-8")
     print(parsers_table(scores))
-
-
-def parsers_table(scores: dict[str, dict[str, float]]) -> str:
-    def cells(name: str, row: dict[str, float]) -> list[str]:
-        shares = (f"{100 * row[key]:.1f}" if key in row else "" for key in _MEASURES)
-        return ["Ours" if name == "ours" else f"`{name}`", *shares]
-
-    return table(["", *_MEASURES.values()], (cells(*item) for item in scores.items()))
 
 
 def _paragraphs(path: Path) -> Iterator[Paragraph]:

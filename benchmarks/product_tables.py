@@ -10,10 +10,17 @@ from .markdown import table
 
 PARSERS = ("en_core_web_md", "en_core_web_lg")  # The bundled model is also scored behind these.
 
+_OF_PARSERS = {
+    "heads": "All heads",
+    "alike": "Heads that the schemes share",
+    "tags": "Tags",
+    "sentences": "Sentence starts, F1",
+    "names": "Names, F1",
+}
 _SHIPPED = {  # Each with the row that it is compared with.
     "sm": ("All of `en_core_web_sm`", "Text", "sm"),
     "detect": ("`gtn-ed detect`", "Text", "sm"),
-    "load": ("`load()`, with entities and lemmas", "Text", "sm"),
+    "load": ("`load()`, with every step", "Text", "sm"),
     "table": ("`table()` on `load()`, with dates and merging", "Text", "sm"),
     "accurate": ("`gtn-ed detect --model accurate`", "Text", "sm"),
     "ner": ("`ner` of `en_core_web_sm`", "Parsed Docs", "ner"),
@@ -28,6 +35,7 @@ def product_tables(files: dict[str, Any]) -> dict[str, str]:
         "shipped-headline": shipped_headline(models, files["speed"]["shipped"]),
         "speed-shipped": shipped_speed_table(files["speed"]),
         "speed-page": page_table(files["page"]),
+        "parsers": parsers_table(files["parsers"]),
         "dates": dates_table(files["dates"]["test"]),
         "places": places_table(files["places"]),
         "names": names_table(files["names-bundled"]),
@@ -137,6 +145,14 @@ def shipped_tables(models: dict[str, dict[str, Any]]) -> dict[str, str]:
         "shipped-plain": by_kind(),
         "shipped-m2e2": by_type("m2e2"),
     }
+
+
+def parsers_table(scores: dict[str, dict[str, float]]) -> str:
+    def cells(name: str, row: dict[str, float]) -> list[str]:
+        shares = (f"{100 * row[key]:.1f}" if key in row else "" for key in _OF_PARSERS)
+        return ["Ours" if name == "ours" else f"`{name}`", *shares]
+
+    return table(["", *_OF_PARSERS.values()], (cells(*item) for item in scores.items()))
 
 
 def dates_table(counts: dict[str, dict[str, int]]) -> str:

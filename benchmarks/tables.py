@@ -24,8 +24,9 @@ READS = {
     "word-list": "Words",
     "ner": "Words, vectors",
     "spancat": "Words, vectors",
-    "default": "Words, tags, lemmas, entities, arcs",
+    "default-cold": "Words, tags, lemmas, entities, arcs",
     "default-vectors": "Those, and vectors",
+    "default": "Those, and the bundled encoder",
 }
 
 _TUNED = ("phee", "casie")
