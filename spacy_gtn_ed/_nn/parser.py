@@ -20,7 +20,7 @@ _WIDTH, _ARC_WIDTH = 64, 48
 _NEVER = -1e9
 
 
-class Readings(NamedTuple):
+class TokenReadings(NamedTuple):
     """Each is (tokens, its own width). The first three are scores."""
 
     tag: Tensor
@@ -60,12 +60,12 @@ class ParserNetwork(nn.Module):
         padded = nn.functional.pad(embedded, (0, 0, 0, 1))
         return self.segmenter(padded.index_select(0, rows.flatten()).view(len(doc), -1))[:, 0]
 
-    def forward(self, embedded: Tensor, cells: Tensor, grid_shape: tuple[int, int]) -> Readings:
+    def forward(self, embedded: Tensor, cells: Tensor, grid_shape: tuple[int, int]) -> TokenReadings:
         states = self.dropout(self.lower(embedded, cells, grid_shape))
         states = self.dropout(states + self.upper(states, cells, grid_shape))
-        return Readings(*self.output(states).split(self._widths, dim=1))
+        return TokenReadings(*self.output(states).split(self._widths, dim=1))
 
-    def arc_scores(self, read: Readings, lengths: Tensor) -> Iterator[tuple[Tensor, ...]]:
+    def arc_scores(self, read: TokenReadings, lengths: Tensor) -> Iterator[tuple[Tensor, ...]]:
         """Yield sentences of like length: their tokens, which of those are real, and the scores.
 
         A score is (sentences, word, head), as a log probability. A root is its own head.
@@ -80,7 +80,7 @@ class ParserNetwork(nn.Module):
             scores = seeks @ offers.mT + self.distance[steps - steps[:, None]]
             yield tokens, is_real, (scores + _NEVER * ~is_real[:, None]).log_softmax(2)
 
-    def label_scores(self, read: Readings, head: Tensor) -> Tensor:
+    def label_scores(self, read: TokenReadings, head: Tensor) -> Tensor:
         return self.labeller((read.as_child + read.as_head.index_select(0, head)).relu())
 
 

@@ -56,7 +56,8 @@ def gold_triggers(
 
 def gold_events(examples: list[Example], key: str) -> Events:
     """Those whose arguments are learned, in the same tokens. Only a teacher's have a score."""
-    gold, offset = [], 0
+    gold: Events = []
+    offset = 0
     for example in examples:
         events = aligned_events(example, key, offset)
         if _is_a_teachers(example, key):
