@@ -13,9 +13,9 @@ from scripts import coreference
 from scripts.coreference import Labelled, is_right
 from spacy_gtn_ed._events import get_events
 from spacy_gtn_ed._steps.cleaning import SOURCE
-from spacy_gtn_ed._steps.names import find_names, roles_of, shipped_ranker
-from spacy_gtn_ed._steps.names_found import NamedText
-from spacy_gtn_ed._steps.names_ranking import Ranker
+from spacy_gtn_ed._steps.names.component import find_names, roles_of, shipped_ranker
+from spacy_gtn_ed._steps.names.finding import NamedText
+from spacy_gtn_ed._steps.names.ranking import Ranker
 from spacy_gtn_ed._steps.order import AFTER
 
 from .saved import RESULTS

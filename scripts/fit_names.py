@@ -14,9 +14,9 @@ import spacy_gtn_ed
 from spacy_gtn_ed._events import Range, get_events
 from spacy_gtn_ed._shipped.catalogue import NAMING
 from spacy_gtn_ed._steps.cleaning import SOURCE
-from spacy_gtn_ed._steps.names import roles_of
-from spacy_gtn_ed._steps.names_found import SEX_OF, NamedText
-from spacy_gtn_ed._steps.names_ranking import Ranker
+from spacy_gtn_ed._steps.names.component import roles_of
+from spacy_gtn_ed._steps.names.finding import SEX_OF, NamedText
+from spacy_gtn_ed._steps.names.ranking import Ranker
 from spacy_gtn_ed._steps.order import AFTER
 
 from . import ranking

@@ -60,7 +60,9 @@ class ParserNetwork(nn.Module):
         padded = nn.functional.pad(embedded, (0, 0, 0, 1))
         return self.segmenter(padded.index_select(0, rows.flatten()).view(len(doc), -1))[:, 0]
 
-    def forward(self, embedded: Tensor, cells: Tensor, grid_shape: tuple[int, int]) -> TokenReadings:
+    def forward(
+        self, embedded: Tensor, cells: Tensor, grid_shape: tuple[int, int]
+    ) -> TokenReadings:
         states = self.dropout(self.lower(embedded, cells, grid_shape))
         states = self.dropout(states + self.upper(states, cells, grid_shape))
         return TokenReadings(*self.output(states).split(self._widths, dim=1))

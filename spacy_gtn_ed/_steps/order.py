@@ -5,7 +5,7 @@ from .cutting import CUT, JOIN
 from .dates import DATES
 from .incidents.component import INCIDENTS
 from .incidents.merging import MERGE
-from .names import NAMES
+from .names.component import NAMES
 from .places.component import PLACES
 from .restoring import RESTORE
 

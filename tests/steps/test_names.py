@@ -11,7 +11,7 @@ from scripts.coreference import is_right, read_contrasts
 from spacy_gtn_ed._detect.who import is_among
 from spacy_gtn_ed._errors import InputError
 from spacy_gtn_ed._events import EventMention, Mention, get_events, set_events
-from spacy_gtn_ed._steps.names import add_names, find_names
+from spacy_gtn_ed._steps.names.component import add_names, find_names
 
 STORY = (
     "<p>Police arrested Nils Ekberg, 36, in Leeds on Monday.</p><p>He was charged. "

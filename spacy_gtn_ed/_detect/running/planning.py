@@ -16,7 +16,7 @@ from ..._steps.cutting import CUT, JOIN, hold_back, join
 from ..._steps.dates import DATES, add_dates
 from ..._steps.incidents.component import INCIDENTS, add_incidents
 from ..._steps.incidents.merging import MERGE, merge_events
-from ..._steps.names import NAMES, add_names
+from ..._steps.names.component import NAMES, add_names
 from ..._steps.order import AFTER, BEFORE
 from ..._steps.places.component import PLACES, Placer
 from ..._steps.restoring import RESTORE

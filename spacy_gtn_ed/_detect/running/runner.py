@@ -27,7 +27,7 @@ from ..._steps.cleaning import SOURCE, Cleaner
 from ..._steps.dates import set_published
 from ..._steps.incidents.component import INCIDENTS
 from ..._steps.incidents.merging import MERGE
-from ..._steps.names import NAMES, is_party
+from ..._steps.names.component import NAMES, is_party
 from ..._steps.phrases import plain_role
 from ..._steps.places.component import PLACES, set_near
 from ..._steps.restoring import events_as_given

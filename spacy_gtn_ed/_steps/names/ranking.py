@@ -6,7 +6,7 @@ from itertools import islice, repeat
 from math import exp
 from typing import NamedTuple
 
-from .names_found import PEOPLE, SEX_OF, SUBJECTS, Bearer, NamedText
+from .finding import PEOPLE, SEX_OF, SUBJECTS, Bearer, NamedText
 
 _PRONOUNS = dict.fromkeys(("i", "me", "my", "it", "its", "they", "them", "their", "we"), "other")
 _PRONOUNS |= dict.fromkeys(SEX_OF, "he")

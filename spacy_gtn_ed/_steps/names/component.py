@@ -8,13 +8,13 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from .._events import EventMention, Events, Range, set_details
-from .._pipe.view import event_keys, events_on_tokens
-from .._shipped.catalogue import NAMING
-from .cutting import Component
-from .names_found import NamedText
-from .names_ranking import Ranker
-from .phrases import plain_role
+from ..._events import EventMention, Events, Range, set_details
+from ..._pipe.view import event_keys, events_on_tokens
+from ..._shipped.catalogue import NAMING
+from ..cutting import Component
+from ..phrases import plain_role
+from .finding import NamedText
+from .ranking import Ranker
 
 NAMES = "gtn_event_names"
 

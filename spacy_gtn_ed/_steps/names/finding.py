@@ -11,11 +11,11 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from .._events import Range
-from .._io.text.words import is_common
-from .._shipped.catalogue import NAMING
-from .cleaning import text_of
-from .places.gazetteer import shipped
+from ..._events import Range
+from ..._io.text.words import is_common
+from ..._shipped.catalogue import NAMING
+from ..cleaning import text_of
+from ..places.gazetteer import shipped
 
 _LISTS = tomllib.loads((NAMING / "words.toml").read_text("utf-8"))
 LIST_OF = {word: name for name, words in _LISTS.items() for word in words.split()}
