@@ -164,6 +164,12 @@ commands:
     script:
       - python -m benchmarks.page
 
+  - name: score-joining
+    help: "Score the join on shootings and ECB+, and time it on generated reports."
+    script:
+      - python -m benchmarks.joining "${vars.corpora}"
+      - python -m benchmarks.scale
+
   - name: outlines
     help: "Build the map's outlines from Natural Earth."
     script:

@@ -53,7 +53,7 @@ COMMANDS = {
         dict.fromkeys(["--model", "--output -o", "--type", "--status", "--min-score", "--format"])
         | dict.fromkeys(["--text-field", "--title-field", "--date-field", "--date-order", "--keep"])
         | dict.fromkeys(["--separate", "--aggregates", "--skip-bad"], False)
-        | {"--workers": None, "--scheduler": None, "--gpu-id": -1},
+        | {"--store": None, "--workers": None, "--scheduler": None, "--gpu-id": -1},
     ),
     "convert": (
         "ARG ARG",
@@ -291,7 +291,7 @@ def test_the_scores_keep_their_keys():
 
 def test_the_functions_keep_their_signatures_and_fields(nlp):
     assert not missing("EventDetector explain label_weights load table teach", spacy_gtn_ed.__all__)
-    check_signature(spacy_gtn_ed.incidents, "data", {"model": None})
+    check_signature(spacy_gtn_ed.incidents, "", {"data": (), "model": None, "store": None})
     check_signature(spacy_gtn_ed.teach, "examples", {"model": "bundled"})
     check_signature(spacy_gtn_ed.load, "", {"name": "bundled", "config": None})
     options = dict.fromkeys(["model", "types", "status", "min_score"]) | {"text_field": "text"}

@@ -6,16 +6,18 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..._incidents import Incident
-from .likeness import HARM, names_in
+from ..._io.text.words import is_common
+from .likeness import HARM
 from .reports import ArticleReport, Listed
+from .wording import WORD
 
 _EXACTNESS: dict[str, Callable[[Any], Any]] = {
     "label": lambda incident: incident.label not in HARM,
     "date": lambda incident: len(incident.date),
     "place": lambda incident: _precision(incident),
-    "agent": lambda incident: bool(names_in(incident.agent)),
-    "suspect": lambda incident: bool(names_in(incident.suspect)),
-    "patient": lambda incident: bool(names_in(incident.patient)),
+    "agent": lambda incident: bool(_names(incident.agent)),
+    "suspect": lambda incident: bool(_names(incident.suspect)),
+    "patient": lambda incident: bool(_names(incident.patient)),
 }
 
 
@@ -26,6 +28,11 @@ class _Account(NamedTuple):
 
 
 def combine(id: str, told: list[tuple[ArticleReport, Incident]]) -> Listed:
+    if len(told) == 1:  # Most are, and there is nothing to choose.
+        [(article, only)] = told
+        evidence = {cell: replace(e, record=article.id) for cell, e in only.evidence.items()}
+        main = (article.id,) if only.is_main else ()
+        return Listed(id, replace(only, evidence=evidence), (article,), main)
     accounts = _accounts(told)
     givers = {cell: _most_exact(accounts, cell) for cell in _EXACTNESS}
     givers |= {cell: _latest(accounts, cell) for cell in ("killed", "injured")}
@@ -56,7 +63,8 @@ def _accounts(told: list[tuple[ArticleReport, Incident]]) -> list[_Account]:
     accounts: list[_Account] = []
     sources: dict[int, int] = {}  # By a phrase that it used.
     ids: Counter[str] = Counter()
-    for article, incident in sorted(told, key=lambda t: (t[0].published or "z", t[0].digest)):
+    told = sorted(told, key=lambda t: (t[0].published or "z", t[0].name or "", t[0].digest))
+    for article, incident in told:
         shared = Counter(sources[phrase] for phrase in article.phrases if phrase in sources)
         is_copy = 2 * max(shared.values(), default=0) > len(article.phrases)
         source = shared.most_common(1)[0][0] if is_copy else len(accounts)
@@ -107,7 +115,7 @@ def _settle(givers: dict[str, _Account | None]) -> None:
         struck = (hurt.incident.killed or 0) + (hurt.incident.injured or 0)
         givers["injured"] = None if dead.incident.killed == struck else hurt
     agent, suspect = givers["agent"], givers["suspect"]
-    if agent and suspect and names_in(agent.incident.agent) & names_in(suspect.incident.suspect):
+    if agent and suspect and _names(agent.incident.agent) & _names(suspect.incident.suspect):
         is_settled = (agent.article.published or "") > (suspect.article.published or "z")
         givers["suspect" if is_settled else "agent"] = None
 
@@ -115,3 +123,8 @@ def _settle(givers: dict[str, _Account | None]) -> None:
 def _precision(incident: Incident) -> tuple[bool, int]:
     levels = [None, "country", "region", "town"]
     return bool(incident.place), levels.index(incident.location and incident.location.precision)
+
+
+def _names(phrases: tuple[str, ...]) -> set[str]:
+    words = WORD.findall(" ".join(phrases))
+    return {word for word in words if word[0].isupper() and not is_common(word)}

@@ -26,6 +26,8 @@ class Joiner:
 
     def changed_incidents(self) -> Iterator[tuple[str, list[int]]]:
         """Yield each one's id and reports. It must be saved before the next is asked for."""
+        if not self._sql("SELECT 1 FROM unlinked UNION ALL SELECT 1 FROM ungrouped").fetchone():
+            return  # Nothing is written, so a store that is read-only can be listed.
         self._sql(_INDEX)
         if self._sql("SELECT 1 FROM incidents").fetchone():
             self._sql(_DISTURB)

@@ -26,7 +26,7 @@ class ArticleReport(NamedTuple):
     kept: dict[str, Any]  # Its fields, by their names in `--keep`.
     incidents: tuple[Incident, ...] = ()  # Unfiltered, with no mentions. Evidence names the id.
     name: str | None = None  # What a later version would share: its own id, or else its URL.
-    words: dict[str, float] = {}  # noqa: RUF012  (It is never changed.) See wording.py for both.
+    words: dict[str, int] = {}  # noqa: RUF012  (It is never changed.) See wording.py for both.
     phrases: tuple[int, ...] = ()
 
     @property
@@ -78,7 +78,7 @@ def unread(record: InputRecord, fields: Fields) -> ArticleReport:
     kept = {name: flat(record.fields.get(stored_as(name, fields.text))) for name in fields.keep}
     id = printable(str(flat(record.fields["id"])))
     report = ArticleReport(id, published or None, digest_of(record.text), kept)
-    return report._replace(name=id if record.has_id else report.url)
+    return report._replace(name=id if record.has_id else report.url and printable(report.url))
 
 
 def report_of(result: Result, fields: Fields) -> ArticleReport:

@@ -6,11 +6,10 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 from ..._errors import InputError
-from ..._incidents import incident_from_json
+from ..._incidents import incident_as_json, incident_from_json
 from ..reading.fields import Fields
 from ..records import InputRecord
 from .combining import combine
@@ -21,6 +20,7 @@ from .rows import IncidentTable
 from .wording import is_reprint
 
 VERSION = 1
+CACHE_KB = 200_000
 SAVE_EVERY = 5  # Seconds of work that a kill may undo.
 _MARK = b"GTNE"  # The file's `application_id`.
 _ROW_NUMBER = re.compile(r"(.*:)?\d{1,6}")
@@ -43,7 +43,7 @@ def open_store(path: Path | None, fields: Fields, note: Callable[[str], None]) -
             if not version:
                 schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
                 db.executescript(f"BEGIN; {schema} COMMIT;")
-            db.execute("PRAGMA cache_size = -200000")  # In kilobytes.
+            db.execute(f"PRAGMA cache_size = -{CACHE_KB}")
             yield Store(db, fields, note)
     except sqlite3.DatabaseError as error:
         where = path or "the temporary folder (TMPDIR)"
@@ -94,15 +94,14 @@ class Store:
             yield self._row(id, sorted(report for (report,) in reports))
 
     def values_of(self, column: str) -> list[str]:
-        return [
-            value for (value,) in self._sql(f"SELECT DISTINCT {column} FROM incidents") if value
-        ]
+        return [v for (v,) in self._sql(f"SELECT DISTINCT {column} FROM incidents") if v]
 
     def _has(self, article: ArticleReport) -> bool:
         """Whether it is, or once was, here. If so, its kept fields are brought up to date."""
         version = article.version
         old = self._sql("SELECT kept FROM articles WHERE version = ?", [version]).fetchone()
-        if old and (kept := _as_json(json.loads(old[0]) | article.kept)) != old[0]:
+        given = {field: value for field, value in article.kept.items() if value is not None}
+        if old and (kept := _as_json(json.loads(old[0]) | given)) != old[0]:
             self._sql("UPDATE articles SET kept = ? WHERE version = ?", (kept, version))
         return bool(old or [*self._sql("SELECT 1 FROM replaced WHERE version = ?", [version])])
 
@@ -157,15 +156,17 @@ class Store:
         kept, phrases = _as_json(new.kept), _as_json(new.phrases)
         row = (new.id, new.published, kept, self._model, new.name, new.version, phrases)
         number = self._sql("INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        # A new version's incidents inherit the ids of the old one's.
         query = "SELECT incident, clues FROM reports WHERE article = ? AND incident IS NOT NULL"
         held = [(id, Clues(*json.loads(c))) for n in outdated for id, c in self._sql(query, [n])]
         for incident, clues in zip(new.incidents, clues_of(new), strict=True):
             ids = [(support(clues, old), id) for id, old in held if old.kind == clues.kind]
             strength, id = max(ids, default=(0, None))
             id = id if strength >= THRESHOLD else None
-            cells = _as_json(asdict(incident))
+            cells = _as_json(incident_as_json(incident))
             values = (number, id, cells, _as_json(clues), _as_json(keys_of(clues)))
             insert = "INSERT OR IGNORE INTO reports VALUES (?, ?, ?, ?, ?, ?)"
+            # Its number sorts by day, and is the same whenever it comes.
             report = (clues.day or 0) << 40 | int(digest_of(clues.article, incident.quote)[:10], 16)
             while not self._sql(insert, (report, *values)).rowcount:
                 report += 1

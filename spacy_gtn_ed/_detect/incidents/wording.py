@@ -11,8 +11,8 @@ from ..._io.text.words import is_common
 WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+")
 
 
-def telling_words(text: str) -> dict[str, float]:
-    """The opening's weightiest words, as a vector of length 1.
+def telling_words(text: str) -> dict[str, int]:
+    """The opening's weightiest words, as a vector of length 100.
 
     No weight depends on other articles, or tomorrow's news would change today's joins.
     """
@@ -28,10 +28,10 @@ def telling_words(text: str) -> dict[str, float]:
     return heaviest(weights)
 
 
-def heaviest(weights: Mapping[str, float]) -> dict[str, float]:
+def heaviest(weights: Mapping[str, float]) -> dict[str, int]:
     words = sorted(weights, key=weights.__getitem__, reverse=True)[:40]
     length = math.hypot(*(weights[word] for word in words))
-    return {word: round(weights[word] / length, 2) for word in words}
+    return {word: round(100 * weights[word] / length) for word in words}
 
 
 def phrases_of(text: str) -> tuple[int, ...]:
