@@ -55,7 +55,7 @@ def incidents(
     with open_store(Path(store) if store else None, fields, warnings.warn) as saved:
         if isinstance(model, Language):
             name = "{lang}_{name}-{version}".format_map(model.meta)
-            saved.expect(name, digest_of(name, model.pipe_labels))
+            saved.expect(name, digest_of(name, model.pipe_labels, model.config.to_str()))
         elif store and not (isinstance(data, Sized) and len(data) == 0):
             saved.expect(name := fspath(model or "bundled"), model_digest(name))
         with results_of(data, model, wanted, fields, date_order, saved.knows) as (results, _):
