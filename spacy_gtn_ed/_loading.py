@@ -1,5 +1,6 @@
 """Whole pipelines by name. spaCy is imported only when one is loaded."""
 
+import re
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,6 +39,8 @@ def own_parser() -> "Language":
 
     nlp = spacy.blank("en", meta={"name": PARSER, "version": __version__})
     nlp.batch_size = 256
+    # No English rule splits plain letters, and trying them takes a third of the tokenizer's time.
+    nlp.tokenizer.token_match = re.compile(r"[A-Za-z]+\Z").match  # type: ignore[attr-defined]
     nlp.add_pipe(PARSER)
     return nlp
 

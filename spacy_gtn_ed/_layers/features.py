@@ -13,7 +13,7 @@ from .._nn.gtn import NO_EDGE
 
 Feature = Literal["prefix", "suffix", "shape", "lemma", "tag", "pos", "entity", "position"]
 
-BATCH_TOKENS = 9000  # Large enough to hide the overhead, small enough to stay in the cache.
+BATCH_TOKENS = 6000  # Large enough to hide the overhead, small enough to stay in the cache.
 
 ATTRS = {
     "word": "LOWER",

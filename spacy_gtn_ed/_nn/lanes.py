@@ -8,14 +8,11 @@ set only in the gaps, shuts every gate: the state there is exactly zero, as at t
 import heapq
 
 import numpy
-import torch
 from torch import Tensor, nn
 
 _SHUT = 1e4
-# On the CPU, torch compiles a kernel for each shape, which can take as long as running it.
-# So a large grid's sides are multiples of these, and prediction reads it a tile at a time.
+# On the CPU, torch compiles a kernel for each shape, so a large grid's sides round up to these.
 _STEPS, _LANES = 32, 4
-_TILE = 2 * _LANES
 _SMALL = 3000  # Tokens. A training batch has fewer, and would be slower in longer lanes.
 
 
@@ -57,11 +54,7 @@ class LaneBiLSTM(nn.Module):
         grid = inputs.new_zeros(grid_shape[0] * grid_shape[1], inputs.shape[1] + 1)
         grid[:, -1] = _SHUT
         grid.index_copy_(0, cells, nn.functional.pad(inputs, (0, 1)))
-        grid = grid.unflatten(0, grid_shape)
-        if self.training or grid.device.type != "cpu":
-            states, _ = self.lstm(grid)
-        else:
-            states = torch.cat([self.lstm(tile)[0] for tile in grid.split(_TILE, dim=1)], dim=1)
+        states, _ = self.lstm(grid.unflatten(0, grid_shape))
         return states.flatten(0, 1).index_select(0, cells)
 
     def _pin_gap_weights(self) -> None:
