@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def load(
-    name: str = "bundled", *, parser: str | None = None, config: dict[str, Any] | None = None
+    name: str = "bundled", *, config: dict[str, Any] | None = None, parser: str | None = None
 ) -> "Language":
     """Return a shipped model, "bundled" or "accurate", with a parser and every step.
 

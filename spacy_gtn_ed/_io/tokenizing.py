@@ -33,4 +33,4 @@ def make_doc(nlp: "Language", text: str) -> "Doc":
     if not cuts or not isinstance(nlp.tokenizer, Tokenizer):
         return nlp.tokenizer(text)
     parts = [nlp.tokenizer(text[start:end]) for start, end in pairwise([0, *cuts, len(text)])]
-    return Doc.from_docs(parts, ensure_whitespace=False, attrs=["NORM"])
+    return Doc.from_docs(parts, ensure_whitespace=False, attrs=["NORM"], exclude=["tensor"])  # type: ignore[call-arg]

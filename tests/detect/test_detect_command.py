@@ -229,7 +229,8 @@ def test_a_dangling_link_is_a_bad_record(detect, tmp_path, name, output):
 
 def test_a_missing_parser_is_explained(cli, source, monkeypatch):
     monkeypatch.setattr("spacy_gtn_ed._loading.is_package", lambda name: False)
-    assert "spacy download en_core_web_sm" in cli("detect", source).err
+    result = cli("detect", source, "--model", "en_core_web_sm")
+    assert "spacy download en_core_web_sm" in result.err
 
 
 def test_the_command_starts_without_heavy_imports():

@@ -57,10 +57,8 @@ def small(parser):
     return nlp
 
 
-def test_it_adds_events_and_changes_none(taught, small):
-    small.get_pipe(NAME).cfg["types"] = "all"
-    small.add_pipe("ner", source=taught, before=NAME)
-    before, after = (whole_events(nlp, [*NEWS, RIVER]) for nlp in (small, taught))
+def test_it_adds_events_and_changes_none(taught):
+    before, after = (whole_events(nlp, [*NEWS, RIVER]) for nlp in (spacy_gtn_ed.load(), taught))
     assert len(before) > 50 and before < after
     assert {event.label for _, event, *_ in after - before} == {"Flood"}
     assert len(after - before) <= 3
@@ -238,7 +236,7 @@ def test_no_word_of_the_examples_is_saved(tmp_path):
     saved = b"".join(p.read_bytes() for p in tmp_path.rglob("*") if p.is_file()).lower()
     assert not [w for w in (b"ozvaldine", b"quorvel", b"thrupwick", b"snoozl") if w in saved]
     assert found(nlp, "Ozvaldine blabbered to us.", "Blab") == ["blabbered"]
-    assert nlp.meta["name"] == "gtn_events" and "behind en_core_web_sm" in nlp.meta["description"]
+    assert nlp.meta["name"] == "gtn_events" and "behind en_gtn_parser" in nlp.meta["description"]
 
 
 def test_teaching_again_loses_no_example_and_no_file(cli, folder, small, tmp_path, monkeypatch):

@@ -293,7 +293,7 @@ def test_the_functions_keep_their_signatures_and_fields(nlp):
     assert not missing("EventDetector explain label_weights load table teach", spacy_gtn_ed.__all__)
     check_signature(spacy_gtn_ed.incidents, "", {"data": (), "model": None, "store": None})
     check_signature(spacy_gtn_ed.teach, "examples", {"model": "bundled"})
-    check_signature(spacy_gtn_ed.load, "", {"name": "bundled", "config": None})
+    check_signature(spacy_gtn_ed.load, "", {"name": "bundled", "config": None, "parser": None})
     options = dict.fromkeys(["model", "types", "status", "min_score"]) | {"text_field": "text"}
     options |= {"date_field": None, "keep": None, "merge": False}
     check_signature(spacy_gtn_ed.table, "data", options)

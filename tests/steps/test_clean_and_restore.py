@@ -44,7 +44,8 @@ def note_words(doc):
 
 @pytest.fixture(scope="module")
 def nlp():
-    return spacy_gtn_ed.load()
+    """Its parser gives lemmas and tensors, which must be restored too."""
+    return spacy_gtn_ed.load(parser="en_core_web_sm")
 
 
 def by_rule():

@@ -121,7 +121,7 @@ def test_a_table_leaves_the_callers_memory_zone_open(nlp, monkeypatch):
 
 
 def test_the_faster_pipeline_can_be_trained_and_saved(parser, tmp_path):
-    nlp = spacy_gtn_ed.load()
+    nlp = spacy_gtn_ed.load(parser="en_core_web_sm")
     assert nlp(ARREST).tensor == pytest.approx(parser(ARREST).tensor, abs=1e-3)
     assert told(pickle.loads(pickle.dumps(nlp))(ARREST)) == told(nlp(ARREST))
     example = Example.from_dict(nlp.make_doc(ARREST), {"tags": ["NN"] * 7})
