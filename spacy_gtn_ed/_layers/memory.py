@@ -16,8 +16,9 @@ def keep_few_kernels() -> None:
         os.environ.setdefault(cache, "32")
 
 
-def return_freed_memory() -> None:
+def return_freed_memory(*, collect: bool = True) -> None:
     """Unless asked, glibc keeps all that was freed below the top of its heap."""
-    gc.collect()
+    if collect:
+        gc.collect()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

@@ -10,7 +10,10 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy
+import torch
 from numpy.lib.stride_tricks import sliding_window_view
+
+from .._layers.threads import one_thread
 
 _LOG_MAX = 600.0  # Keeps a span's product of exponentials inside float64.
 
@@ -31,7 +34,9 @@ class Lattice:
         limit = _LOG_MAX / (self._width + 3)
         # Tokens run along the last axis, so that shifts are cheap. Spans may look into the padding.
         factors = numpy.zeros((scores.shape[1], self._n + self._width))
-        numpy.exp(scores.T.clip(-limit, limit), out=factors[:, : self._n], dtype="float64")
+        factors[:, : self._n] = scores.T.clip(-limit, limit)
+        with one_thread():  # NumPy's takes several times as long in float64.
+            torch.from_numpy(factors[:, : self._n]).exp_()
         self._start, self._part, self._end, length = numpy.split(factors, self._cuts)
         tokens_left = lengths.cumsum().repeat(lengths) - numpy.arange(self._n)
         self._lengths = lengths

@@ -91,8 +91,7 @@ def _borrow_annotations(doc: Doc, clean: Doc, cleaned: Cleaned) -> bool:
 
     Return False if the Doc has since got other tokens.
     """
-    tokens = clean.to_array(["IDX", "LENGTH"]).tolist()
-    starts = [cleaned.place(index, index + length)[0] for index, length in tokens]
+    starts = [start for start, _ in cleaned.places(*clean.to_array(["IDX", "LENGTH"]).T)]
     own = doc.to_array("IDX").astype("int64")
     if not starts or not numpy.isin(starts, own).all():
         return False

@@ -97,8 +97,7 @@ def _tokens(clean: Doc, cleaned: Cleaned) -> tuple[list[str], list[bool], list[i
             spaces.append(space)
             owners.append(owner)
 
-    for i, (index, length) in enumerate(clean.to_array(["IDX", "LENGTH"]).tolist()):
-        start, end = cleaned.place(index, index + length)
+    for i, (start, end) in enumerate(cleaned.places(*clean.to_array(["IDX", "LENGTH"]).T)):
         if start < position:  # One character gave several tokens, which share its token.
             rows.append(len(words) - 1)
             continue

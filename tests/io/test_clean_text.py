@@ -1,5 +1,6 @@
 import re
 
+import numpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -61,6 +62,15 @@ def test_every_character_goes_back_to_its_place(words):
     for (start, _), (first, _) in places.items():
         for (_, end), (_, after) in places.items():
             assert end <= start or cleaned.find_visible(start, end) == (first, after)
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.sampled_from(PIECES)).map("".join), st.integers(1, 4))
+def test_stretches_go_back_together_as_each_does_alone(text, length):
+    cleaned = Cleaned(text)
+    starts = range(len(cleaned.text) - length + 1)
+    together = cleaned.places(numpy.array(starts, "uint64"), numpy.uint64(length))
+    assert together == [cleaned.place(start, start + length) for start in starts]
 
 
 @settings(derandomize=True, max_examples=500)

@@ -3,8 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_gtn_ed._io.tokenizing import MAX_RUN, make_doc
+from spacy_gtn_ed._loading import own_parser
 
-NLP = spacy.blank("en")
+NLP, OURS = spacy.blank("en"), own_parser()
+PIECES = [*"aZ5 \n.,-'/($é", "cannot", "gonna", "Im", "km", "US", "Mr", "n't", "com", "pm"]
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)
@@ -19,3 +21,10 @@ def test_the_words_around_a_long_run_are_as_they_were():
     cut, whole = make_doc(NLP, text), NLP(text)
     assert [t.norm_ for t in (*cut[:4], *cut[6:])] == [t.norm_ for t in (*whole[:4], *whole[5:])]
     assert not cut.has_annotation("SENT_START")
+
+
+@settings(derandomize=True, deadline=None, max_examples=500)
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_our_pipeline_has_the_tokens_of_spacys_english(text):
+    ours, usual = ([(t.text, t.norm_) for t in nlp.make_doc(text)] for nlp in (OURS, NLP))
+    assert ours == usual

@@ -91,7 +91,8 @@ class Runner:
         """Yield the results in order, a batch at a time."""
         for batch in batches(records):
             if self._since_return > RETURN_EVERY:
-                return_freed_memory()
+                # Looking for cycles of references is slow, and only grouping leaves any.
+                return_freed_memory(collect=self._wanted.merge or self._wanted.incidents)
                 self._since_return = 0
             self._since_return += sum(len(record.text) for record in batch)
             with self._forgetting_words():

@@ -1,6 +1,7 @@
 """A text in three forms: as given, as a reader sees it, and as a model reads it."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from ..._events import Mention, Range
 from . import repairs, typography
@@ -47,6 +48,13 @@ class Cleaned:
         for rewrite in reversed(self._rewrites):
             start, end = rewrite.back(start, end)
         return start, end
+
+    def places(self, starts: Any, lengths: Any) -> list[Range]:
+        """As `place`, for NumPy arrays that describe all of a Doc's tokens."""
+        starts, ends = starts.astype("int64"), (starts + lengths).astype("int64")
+        for rewrite in reversed(self._rewrites):
+            starts, ends = rewrite.back_together(starts, ends)
+        return [*zip(starts.tolist(), ends.tolist(), strict=True)]
 
     def find(self, start: int, end: int) -> Range:
         """Where a stretch of `given` lies in `text`."""

@@ -4,6 +4,7 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from ..._events import Range
 
@@ -37,6 +38,17 @@ class Rewrite:
 
     def back(self, start: int, end: int) -> Range:
         return _across(start, end, self._new, self._old)
+
+    def back_together(self, starts: Any, ends: Any) -> tuple[Any, Any]:
+        """As `back`, for two NumPy arrays."""
+        import numpy
+
+        here, there = numpy.array(self._new), numpy.array(self._old)
+        i, j = here[1].searchsorted(starts, "right"), (here[0].searchsorted(ends) - 1).clip(0)
+        is_inside = i < here[0].searchsorted(starts, "right")
+        shifted = starts + (there[1] - here[1])[i - 1]
+        starts = numpy.where(is_inside, there[0].take(i, mode="clip"), shifted)
+        return starts, numpy.maximum(starts, there[1][j] + (ends - here[1][j]).clip(0))
 
 
 def _across(start: int, end: int, here: tuple[array, array], there: tuple[array, array]) -> Range:
