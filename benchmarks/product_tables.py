@@ -22,6 +22,7 @@ _SHIPPED = {  # Each with the row that it is compared with.
     "detect": ("`gtn-ed detect`", "Text", "sm"),
     "load": ("`load()`, with every step", "Text", "sm"),
     "table": ("`table()` on `load()`, with dates and merging", "Text", "sm"),
+    "incidents": ("`gtn-ed incidents`", "Text", "sm"),
     "accurate": ("`gtn-ed detect --model accurate`", "Text", "sm"),
     "ner": ("`ner` of `en_core_web_sm`", "Parsed Docs", "ner"),
     "component": ("The bundled component", "Parsed Docs", "ner"),
@@ -66,7 +67,8 @@ def shipped_speed_table(speed: dict[str, Any]) -> str:
         return [title, source, f"{rates[name]:,}", f"{rates[name] / rates[base]:.2f}", memory]
 
     header = ["", "From", "Words a second", "Times spaCy's", "Peak memory"]
-    return table(header, (row(name, *rest) for name, rest in _SHIPPED.items()), words=2)
+    rows = (row(name, *rest) for name, rest in _SHIPPED.items() if name in rates)
+    return table(header, rows, words=2)
 
 
 def page_table(page: dict[str, Any]) -> str:

@@ -22,15 +22,20 @@ from spacy.training.batchers import minibatch_by_words
 
 import spacy_gtn_ed
 from spacy_gtn_ed._cli._options import _load
+from spacy_gtn_ed._detect.incidents.listing import Listing
+from spacy_gtn_ed._detect.incidents.reports import report_of
+from spacy_gtn_ed._detect.incidents.rows import IncidentTable
+from spacy_gtn_ed._detect.incidents.store import open_store
 from spacy_gtn_ed._detect.job import Job
 from spacy_gtn_ed._detect.reading.sources import list_sources
-from spacy_gtn_ed._detect.records import Tally
+from spacy_gtn_ed._detect.records import Tally, Wanted
 from spacy_gtn_ed._detect.writing.files import save
 from spacy_gtn_ed._pipe.component import FACTORY
 
 from .archive import ONE_THREAD
 
 PARTS = 18
+DAY = "2020-05-06"
 ACCURATE_SHARE = 15  # It reads one article in this many.
 
 System = Callable[[list[Doc]], Callable[[], Any]]  # Prepares its input, and returns the work.
@@ -67,6 +72,7 @@ def words_a_second(docs: list[Doc], gpu_id: int) -> dict[str, int]:
             "detect": _detect("bundled", gpu_id, Path(scratch)),
             "load": partial(from_text, ours),
             "table": partial(_table, spacy_gtn_ed.load()),
+            "incidents": _incidents(gpu_id, Path(scratch)),
             "ner": partial(from_parse, parser.get_pipe("ner")),
             "component": partial(from_parse, ours.get_pipe(FACTORY)),
             "accurate": _detect("accurate", gpu_id, Path(scratch)),
@@ -100,12 +106,27 @@ def _detect(model: str, gpu_id: int, scratch: Path) -> System:
     return prepare
 
 
+def _incidents(gpu_id: int, scratch: Path) -> System:
+    """From a file of dated articles to a CSV of their joined incidents."""
+    job = Job(_load, "bundled", gpu_id, Wanted(incidents=True), date_field="day")
+    runner, listing = job.runner(), Listing(job.wanted, separate=False, aggregates=False)
+
+    def work(source: Path) -> None:
+        batches = job.run(runner, list_sources([source], None, print), Tally(), print)
+        reports = (report_of(result, job.fields) for batch in batches for result in batch)
+        with open_store(None, job.fields, print) as store:
+            rows = ([row] for row in listing.rows(reports, store))
+            save(rows, scratch / "incidents.csv", IncidentTable((), separate=False))
+
+    return lambda part: partial(work, _write([doc.text for doc in part], scratch, day=DAY))
+
+
 def _table(nlp: Any, part: list[Doc]) -> Callable[[], Any]:
-    records = [{"text": doc.text, "day": "2020-05-06"} for doc in part]
+    records = [{"text": doc.text, "day": DAY} for doc in part]
     return partial(spacy_gtn_ed.table, records, nlp, date_field="day", merge=True)
 
 
-def _write(texts: list[str], folder: Path) -> Path:
+def _write(texts: list[str], folder: Path, **fields: str) -> Path:
     path = folder / "texts.jsonl"
-    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    path.write_text("".join(json.dumps({"text": text} | fields) + "\n" for text in texts))
     return path
