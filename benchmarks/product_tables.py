@@ -42,6 +42,8 @@ def product_tables(files: dict[str, Any]) -> dict[str, str]:
         "names": names_table(files["names-bundled"]),
         "merging": merging_table(files["merging"]),
         "teaching": teaching_table(files),
+        "joining": joining_table(files),
+        "scale": scale_table(files["scale"]),
     }
 
 
@@ -69,6 +71,27 @@ def shipped_speed_table(speed: dict[str, Any]) -> str:
     header = ["", "From", "Words a second", "Times spaCy's", "Peak memory"]
     rows = (row(name, *rest) for name, rest in _SHIPPED.items() if name in rates)
     return table(header, rows, words=2)
+
+
+def joining_table(files: dict[str, Any]) -> str:
+    def row(name: str, shootings: dict[str, float], stories: dict[str, float]) -> list[str]:
+        shares = (shootings["b_cubed"], shootings["pairs"], stories["b_cubed"], stories["pairs"])
+        cells = [f"{100 * share:.1f}" for share in shares]
+        killed = (shootings[key] / shootings["recorded"] - 1 for key in ("killed", "killed_in_all"))
+        return [name.title(), *cells[:2], "{:+.0%} ({:+.0%})".format(*killed), *cells[2:]]
+
+    saved = {name: files[f"joining-{name}"] for name in SHIPPED if f"joining-{name}" in files}
+    shootings, stories = (f"{100 * part['apart']:.1f}" for part in saved["bundled"].values())
+    rows = [row(name, *parts.values()) for name, parts in saved.items()]
+    header = ["", "Shootings: B³", "Pairs right", "Killed", "ECB+: B³", "Pairs right"]
+    return table(header, [["Joining nothing", shootings, "", "", stories, ""], *rows])
+
+
+def scale_table(sizes: list[dict[str, float]]) -> str:
+    header = ["Reports", "CPU seconds", "Peak MB", "File MB", "Seconds for 1,000 more"]
+    keys = ("reports", "s", "peak_mb", "file_mb")
+    rows = ([*(f"{size[key]:,.0f}" for key in keys), f"{size['day_s']:.1f}"] for size in sizes)
+    return table(header, rows, words=0)
 
 
 def page_table(page: dict[str, Any]) -> str:
