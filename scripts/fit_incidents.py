@@ -27,9 +27,10 @@ from .ranking import Case, fit
 from .scheme import part_of
 from .stories import Story, read_stories
 
-_PENALTIES = {"group": 1.0, "score": 0.5}
+_PENALTIES = {"group": 1.5, "score": 0.5}
 _PENALTY = 1.0
 _LOCAL = 3.0  # What a local report counts for, as few are labelled.
+_CELLS = ("agent", "suspect", "patient")
 _AGGREGATE = "aggregate"
 
 Cases = dict[str, list[Case]]  # By choice.
@@ -56,6 +57,7 @@ def save(fitted: dict[str, dict[str, float]]) -> None:
 def fit_all(lessons: list["Lesson"]) -> dict[str, dict[str, float]]:
     """The cells are learned from the groups that the model makes, with their mistakes."""
     cases: Cases = defaultdict(list)
+    weights().clear()
     for lesson in lessons:
         lesson.teach_grouping(cases)
     weights()["group"] = fit(cases.pop("group"), _PENALTIES["group"])
@@ -104,13 +106,13 @@ class Lesson:
         for group in groups:
             self._firsts.setdefault(id(self.answer(group)), group)
 
-        def ask(choice: str, options: list[Option], about: Any) -> tuple[Option, float]:
+        def ask(choice: str, options: list[Option], about: Any, _: float | None) -> Option:
             right = self._right(choice, options, about)
             if any(right) and not all(right):
                 cases[choice].append(
                     Case(self.story.id, [o.clues for o in options], right, self.importance)
                 )
-            return options[right.index(True) if any(right) else 0], 1.0
+            return options[right.index(True) if any(right) else 0]
 
         list(describe(self.article, groups, ask))
 
@@ -143,17 +145,14 @@ class Lesson:
             return [value == (answer is _AGGREGATE) for value in values] if answer else []
         if not isinstance(answer, dict):
             return []
-        if choice in ("label", "status"):
+        if choice == "label":
             return [value.rpartition(":")[2] == answer[choice] for value in values]
         if "mentions" not in answer or not is_first:
             return []
         if choice == "party":
-            cells = [
-                c
-                for c in values[1:]
-                if any(_is_same(rest[0], self.story.text[a:b]) for a, b in answer.get(c, ()))
-            ]
-            return [value in cells if cells else value is None for value in values]
+            names = {c: [self.story.text[a:b] for a, b in answer.get(c, ())] for c in _CELLS}
+            right = [any(_is_same(p.name, name) for name in names[p.cell]) for p in values[1:]]
+            return [not any(right), *right]
         if choice == "date":
             if answer.get("date") == self.published and self.published not in values:
                 return []  # The labeller took it for granted, which we never do.
@@ -165,7 +164,7 @@ class Lesson:
         """The town, or failing that the region, the country or nothing."""
         for cell in ("place", "region", "country"):
             wanted, right = key_of(answer.get(cell, "")), []
-            for place, _, (start, end) in options:
+            for place, _, (start, end), _ in options:
                 names = [self.article.text[start:end]] if place and cell == "place" else []
                 if isinstance(place, Place) and cell in ("place", place.precision):
                     names.append(place.name if cell == "place" else getattr(place, cell) or "")

@@ -44,11 +44,11 @@ class Sentence:
 
 
 class Told:
-    """A mention. Its `kind` is its type without the family, in lower case."""
+    """A mention. Its `part` in an incident is "cause", "harm" or "other"."""
 
     def __init__(self, event: EventMention, token: Token, sentence: Sentence, wording: Wording):
         self.event, self.token, self.sentence = event, token, sentence
-        self.kind = re.split("[:.]", event.label)[-1].casefold()
+        self.kind = kind_of(event.label)
         self.status = (event.status or "actual").casefold()
         self.trigger = event.start, event.end
         self.word = token.lower_
@@ -100,6 +100,11 @@ class Article:
         first = max(sentence.start, start - _LONGEST_QUOTE)
         quote = self.text[first : min(max(sentence.end, end), end + _LONGEST_QUOTE)]
         return Evidence(" ".join(self.text[start:end].split()), " ".join(quote.split()))
+
+
+def kind_of(label: str) -> str:
+    """A type without its family, in lower case."""
+    return label.replace(".", ":").rpartition(":")[2].casefold()
 
 
 def _headline_end(doc: Doc) -> int:

@@ -18,6 +18,7 @@ class Option(NamedTuple):
     value: Any
     clues: list[str]
     source: Range = (0, 0)  # The words that give it.
+    chance: float = 1.0  # Once it is chosen.
 
 
 @cache
@@ -26,13 +27,13 @@ def weights() -> dict[str, dict[str, float]]:
     return json.loads((INCIDENT_FILES / "weights.json").read_bytes())
 
 
-def choose(choice: str, options: list[Option], least: float | None = None) -> tuple[Option, float]:
-    """Return the likeliest option, and its probability.
+def choose(choice: str, options: list[Option], least: float | None = None) -> Option:
+    """Return the likeliest option.
 
-    With `least`, the first option stands for none. Any other needs that probability to beat it.
+    With `least`, the first option stands for none. The best other needs that share of their odds.
     """
     if len(options) == 1:
-        return options[0], 1.0
+        return options[0]
     weight = weights()[choice].get
     scores = [sum(map(weight, option.clues, repeat(0.0))) for option in options]
     top = max(scores)
@@ -40,7 +41,7 @@ def choose(choice: str, options: list[Option], least: float | None = None) -> tu
     best = max(range(least is not None, len(odds)), key=odds.__getitem__, default=0)
     if least is not None and odds[best] < least * (odds[best] + odds[0]):
         best = 0
-    return options[best], odds[best] / sum(odds)
+    return options[best]._replace(chance=odds[best] / sum(odds))
 
 
 def pooled(options: Iterable[Option]) -> list[Option]:

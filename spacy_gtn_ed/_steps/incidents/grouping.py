@@ -12,7 +12,8 @@ from .choosing import Option, choose, over
 MAX_CANDIDATES = 3  # The latest incidents that a mention may join, beside the first of its kind.
 MAX_COMPARED = 6  # Of an incident's mentions, or a sentence's.
 
-LEAST = {"harm": 0.35, "cause": 0.35, "other": 0.5}
+# Violence is told again and again, in captions and teasers too, so doubt joins it.
+_LEAST = dict.fromkeys(("attack", "die", "injure"), 0.33)
 
 Group = list[Told]
 Picker = Callable[[Told, list[Option]], Option]
@@ -37,8 +38,8 @@ def group_mentions(article: Article, pick: Picker | None = None) -> list[Group]:
         chosen = None
         if candidates and mention.status != "generic":
             options = _options(mention, candidates, first.get(family))
-            least = LEAST[mention.part]
-            chosen = (pick(mention, options) if pick else choose("group", options, least)[0]).value
+            least = _LEAST.get(mention.kind, 0.5)
+            chosen = (pick(mention, options) if pick else choose("group", options, least)).value
         if chosen is None:
             groups.append(chosen := [])
         chosen.append(mention)

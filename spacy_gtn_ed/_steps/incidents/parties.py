@@ -2,102 +2,105 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..phrases import LISTS, Phrase
 from .article import Article, Told
 from .choosing import Option, over
 from .grouping import Group, sample
 
-CELLS = ("agent", "suspect", "patient")
 MAX_PARTIES = 30  # Of an incident, which keeps the time linear in the length of a text.
+
+_Seen = tuple[Told, str, Phrase]  # A party in a mention, with its role.
+
+
+class _Party(NamedTuple):
+    cell: str
+    name: str
+    is_name: bool  # Or it is a description.
 
 
 class Parties:
     def __init__(self, article: Article) -> None:
         self._wording = article.wording
         self._played: dict[str, set[str]] = defaultdict(set)  # What each is, in the whole article.
-        self._accused: dict[str, tuple[Told, Phrase]] = {}
-        for mention in article.mentions:
-            for role in ("agent", "patient"):
-                for phrase in mention.roles.get(role, ()):
-                    name, kind = self._name(phrase), mention.kind
-                    if role == "patient" and mention.status == "actual":
-                        for fate in ("accusal", "verdict"):
-                            if kind in LISTS[fate]:
-                                self._played[name].add(fate)
-                                self._accused.setdefault(name, (mention, phrase))
-                        self._played[name].update({kind} & {"die", "injure", "acquit"})
-                    elif (
-                        role == "agent" and kind in LISTS["offence"] and mention.status != "actual"
-                    ):
-                        self._played[name].add("alleged")
+        self._accused: list[_Seen] = []
+        for mention, role, phrase in _seen(article.mentions):
+            played, kind = self._played[self._name(phrase)], mention.kind
+            if role == "patient" and mention.status == "actual":
+                fates = {fate for fate in ("accusal", "verdict") if kind in LISTS[fate]}
+                played.update(fates, {kind} & {"die", "injure", "acquit", "convict"})
+                self._accused += [(mention, "accused", phrase)] if fates else []
+            elif role == "agent" and kind in LISTS["offence"] and mention.status != "actual":
+                played.add("alleged")
 
     def _name(self, phrase: Phrase) -> str:
         return phrase.argument.name or " ".join(self._wording.plain(phrase.argument).split())
 
-    def options(
-        self, group: Group, kind: str, is_lead: bool
-    ) -> Iterator[tuple[str, bool, list[Option]]]:
-        """For each party: its name, whether that is a proper name, and the cells it may fill."""
-        is_offence = kind in LISTS["offence"]
-        found: dict[str, list[tuple[Told, str, Phrase]]] = defaultdict(list)
-        for mention in sample(group, MAX_PARTIES):
-            for role in ("agent", "patient"):
-                for phrase in mention.roles.get(role, ()):
-                    found[self._name(phrase)].append((mention, role, phrase))
-            for other in sample(mention.sentence.mentions) if is_offence else ():
-                if other.kind in LISTS["accusal"] | LISTS["verdict"] and other.status == "actual":
-                    for phrase in other.roles.get("patient", ()):
-                        found[self._name(phrase)].append((other, "accused", phrase))
-        if is_offence and is_lead:
-            for name, (mention, phrase) in list(self._accused.items())[:MAX_PARTIES]:
-                found[name].append((mention, "elsewhere", phrase))
+    def options(self, group: Group, kind: str, is_lead: bool) -> Iterator[tuple[str, list[Option]]]:
+        """For each party that is more than a pronoun: its name, and the cells that it may fill."""
+        is_offence, seen = kind in LISTS["offence"], [*_seen(sample(group, MAX_PARTIES))]
+        sentences = {mention.sentence for mention in group}
+        for mention, role, phrase in self._accused[:MAX_PARTIES] if is_offence else ():
+            if mention.sentence in sentences or is_lead:
+                seen.append((mention, role if mention.sentence in sentences else "far", phrase))
+        found: dict[str, list[_Seen]] = defaultdict(list)
+        for one in (one for one in seen if one[2].words or one[2].argument.name):
+            found[self._name(one[2])].append(one)
         for name, places in list(found.items())[:MAX_PARTIES]:
-            phrase = places[0][2]
-            is_name = bool(phrase.argument.name) or phrase.is_name
-            if not (is_name or phrase.words):
-                continue
-            played = self._played.get(name, set())
+            phrase, played = places[0][2], self._played[name]
+            is_name = any(p.argument.name or p.is_name for _, _, p in places)
             clues = [f"name {is_name}", *over("times", len(places), 1, 2), *sorted(played)]
             clues += [f"word {word}" for word in sorted(phrase.words) if not is_name]
-            for mention, role, _ in places:
-                clues += [
-                    f"{role} {is_offence}",
-                    f"{role} {mention.status} {is_offence}",
-                    f"{role} {mention.kind} {kind}",
-                ]
-                clues += [f"{role} {is_name} {min(mention.sentence.rank, 3)}"]
-                clues += [
-                    f"{role} {cue} {is_offence} {is_name}"
-                    for cue in mention.sentence.cues
-                    if cue in ("said", "alleged", "police", "court")
-                ]
+            for m, role, _ in places:
+                clues += [f"{role} {m.status} {is_offence}", f"{role} {m.kind} {kind}"]
+                clues += [f"{role} {is_offence}", f"{role} {is_name} {min(m.sentence.rank, 3)}"]
+                doubts = sorted(LISTS["doubts"].intersection(m.sentence.cues))
+                clues += [f"{role} {cue} {is_offence} {is_name}" for cue in doubts]
             roles = {role for _, role, _ in places}
-            cells = ["patient"] if "patient" in roles else []
-            doers = [(m, p) for m, role, p in places if role == "agent"]
-            if is_offence and roles - {"patient"} and "acquit" not in played:
-                cells.append("suspect")
-            if not is_offence:
-                cells += ["agent"] if doers else []
-            elif "suspect" in cells and _is_fact(doers, played, is_name, phrase):
-                cells.append("agent")
-            clues = [*dict.fromkeys(clues), f"may be {cells}"]
-            source = phrase.argument.start, phrase.argument.end
+            cells = sorted(roles & {"patient", "agent"})
+            if is_offence:
+                cells = ["patient"] if "patient" in roles else []
+                is_cleared = "acquit" in played or all(m.status == "negated" for m, *_ in places)
+                if roles != {"patient"} and not is_cleared:
+                    cells += (
+                        ["suspect", "agent"] if _is_fact(places, played, is_name) else ["suspect"]
+                    )
+            clues, source = [*dict.fromkeys(clues), f"may be {cells}"], phrase.argument.pieces[0]
             options = [
-                Option(cell, [cell, *(f"{cell}: {c}" for c in clues)], source) for cell in cells
+                Option(
+                    _Party(cell, name, is_name), [cell, *(f"{cell}: {c}" for c in clues)], source
+                )
+                for cell in cells
             ]
-            yield name, is_name, [Option(None, []), *options]
+            yield name, [Option(None, []), *options]
 
 
-def _is_fact(
-    doers: list[tuple[Told, Phrase]], played: set[str], is_name: bool, phrase: Phrase
-) -> bool:
+def by_cell(chosen: list[Option]) -> dict[str, list[Option]]:
+    """A cell holds all its names, or else its likeliest description."""
+    cells = defaultdict(list)
+    for option in (option for option in chosen if option.value):
+        cells[option.value.cell].append(option)
+    return {
+        cell: [o for o in own if o.value.is_name] or [max(own, key=lambda o: o.chance)]
+        for cell, own in cells.items()
+    }
+
+
+def _seen(mentions: Group) -> Iterator[_Seen]:
+    roles = ("agent", "patient")
+    return ((m, role, p) for m in mentions for role in roles for p in m.roles.get(role, ()))
+
+
+def _is_fact(places: list[_Seen], played: set[str], is_name: bool) -> bool:
     """Whether the article may be stating that a party did it. No weight can overrule a no."""
-    if "verdict" in played:
-        return True
-    if not phrase.words.isdisjoint(("suspect", "suspects", "suspected", "alleged", "accused")):
+    deeds = [m for m, role, _ in places if role == "agent" and m.status == "actual"]
+    if "verdict" in played:  # Of this crime, not of some other.
+        verdicts = [m for m, role, _ in places if role == "accused" and m.kind in LISTS["verdict"]]
+        return bool(verdicts or (deeds and "alleged" not in played))
+    if any(p.words & LISTS["suspect"] for _, _, p in places):
         return False
-    if is_name and not played.isdisjoint(("accusal", "alleged")):
-        return False
-    doubts = {"alleged", "said"} if is_name else set()
-    return any(m.status == "actual" and doubts.isdisjoint(m.sentence.cues) for m, _ in doers)
+    if not is_name:
+        return bool(deeds)
+    is_accused = played & {"accusal", "alleged"}
+    return not is_accused and any(not {"alleged", "said"} & {*m.sentence.cues} for m in deeds)

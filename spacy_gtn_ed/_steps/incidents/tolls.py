@@ -105,7 +105,7 @@ def _claims(mentions: Group, dead: list[Phrase]) -> Iterator[_Claim]:
                 is_more = _words(sentence, own) & LISTS["more"] and own[0] not in victims
                 victims = victims + own if is_more else max(victims, own, key=_total)
         if victims:
-            is_vague = bool(_words(sentence, victims) & LISTS["vague"])
+            is_vague = bool(_words(sentence, victims[:1]) & LISTS["vague"])
             is_more = bool(_words(sentence, victims[:1]) & LISTS["more"])
             is_apart = is_more or (bool(dead) and all(p.size == 1 for p in victims))
             yield _Claim(_total(victims), _span(victims), sentence, is_vague, is_apart)
