@@ -400,6 +400,18 @@ commands:
       - python -m scripts.fetch "${vars.corpora}" places
       - python -m benchmarks.places "${vars.corpora}"
 
+  - name: fit-incidents
+    help: "Fit the shipped grouping of mentions, and the choice of an incident's cells."
+    script:
+      - python -m scripts.fetch "${vars.corpora}" news
+      - python -m scripts.fit_incidents "${vars.corpora}"
+
+  - name: accuracy-incidents
+    help: "Score the incidents. The shootings are not fetched: see docs/workflows.md."
+    script:
+      - python -m scripts.fetch "${vars.corpora}" news
+      - python -m benchmarks.incidents "${vars.corpora}"
+
   - name: gazetteer
     help: "Build the shipped gazetteer."
     script:

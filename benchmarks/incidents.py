@@ -89,7 +89,9 @@ def _world(nlp: Language, folder: Path) -> Counter[str]:
         right = {cell: row[cell] == label.get(cell) for cell in ("label", "date", "country")}
         right["town"] = not _has_town(row)
         if town := label.get("town"):
-            towns = [e for e, _ in shipped().find(key_of(town)) if e.country == label.get("country")]
+            towns = [
+                e for e, _ in shipped().find(key_of(town)) if e.country == label.get("country")
+            ]
             is_near = any(_is_near(row, entry.latitude, entry.longitude) for entry in towns)
             right["town"] = is_near or _is_named(row, town)
         right |= {toll: (row[toll] or 0) == label.get(toll, 0) for toll in ("killed", "injured")}
@@ -104,14 +106,18 @@ def _world(nlp: Language, folder: Path) -> Counter[str]:
 
 def _accusations(nlp: Language, rows: list[Row], label: Row, text: str) -> Counter[str]:
     """The labels name the people behind the main incident, or behind the crime of a court case."""
-    offences = [r for r in rows if kind_of(r["label"]) in LISTS["offence"] and r["status"] == "actual"]
+    offences = [
+        r for r in rows if kind_of(r["label"]) in LISTS["offence"] and r["status"] == "actual"
+    ]
     is_case = label["label"].startswith("Justice")
     counts: Counter[str] = Counter()
     for row in [row for row in offences if row["main_in"] or is_case][:1]:
         people = {key_of(ent[-1].text) for ent in nlp(text).ents if ent.label_ == "PERSON"}
         is_wrong = is_named = False
         for cell, kinds in (("agent", ["guilty"]), ("suspect", ["guilty", "accused"])):
-            known = {w for k in kinds for a, b in label.get(k, ()) for w in key_of(text[a:b]).split()}
+            known = {
+                w for k in kinds for a, b in label.get(k, ()) for w in key_of(text[a:b]).split()
+            }
             for name in filter(None, (row[cell] or "").split("; ")):
                 if people.intersection(words := key_of(name).split()[-1:]):
                     is_named, is_wrong = True, is_wrong or known.isdisjoint(words)

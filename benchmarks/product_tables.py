@@ -40,6 +40,7 @@ def product_tables(files: dict[str, Any]) -> dict[str, str]:
         "dates": dates_table(files["dates"]["test"]),
         "places": places_table(files["places"]),
         "names": names_table(files["names-bundled"]),
+        "incidents": incidents_table(files["incidents"]),
         "merging": merging_table(files["merging"]),
         "teaching": teaching_table(files),
         "joining": joining_table(files),
@@ -200,6 +201,27 @@ def places_table(corpora: dict[str, dict[str, int]]) -> str:
         for name, one in corpora.items()
     )
     return table(["", "Marked", "Placed", "Those within 161 km", "Ours that are marked"], rows)
+
+
+def incidents_table(models: dict[str, dict[str, dict[str, int]]]) -> str:
+    shares = {
+        "Shootings: date, town, killed and injured all right": ("shootings", "all", "articles"),
+        "Days given that are right": ("shootings", "date", "days"),
+        "Towns given that are right": ("shootings", "towns_right", "towns"),
+        "World news: type, date, country, town and tolls all right": ("world", "all", "articles"),
+        "The same, for violence, disasters and courts": ("world", "core_all", "core"),
+        "`killed` right in those": ("world", "core_killed", "core"),
+    }
+    rows = [
+        [title, *(f"{one[on][part] / one[on][whole]:.0%}" for one in models.values())]
+        for title, (on, part, whole) in shares.items()
+    ]
+    shootings, world = ([one[on] for one in models.values()] for on in ("shootings", "world"))
+    counts = (f"{one['rows'] / one['articles']:.1f}" for one in shootings)
+    rows.insert(3, ["Rows of violence for each article", *counts])
+    wrong = (f"{one['wrongly']} of {one['offences']}" for one in world)
+    rows.append(["Rows of crimes that wrongly accuse a named person", *wrong])
+    return table(["", *(name.capitalize() for name in models)], rows)
 
 
 def merging_table(scores: dict[str, Any]) -> str:

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from ..._incidents import Incident, set_incidents
 from ..._pipe.view import events_on_tokens, shown_keys
 from ..._place import Place
+from ..._shipped.catalogue import BUNDLED
 from ..cutting import Component
 from ..phrases import LISTS
 from .article import Article, kind_of
@@ -21,6 +22,7 @@ from .setting import Setting
 from .tolls import count_injured, count_killed
 
 INCIDENTS = "gtn_incidents"
+LEAST_SCORE = 0.55
 
 # As `choose`, but its third argument is the mentions or the party that the choice is about.
 Chooser = Callable[[str, list[Option], Any, float | None], Option]
@@ -42,8 +44,14 @@ def add_incidents(doc: Doc) -> Doc:
             for mention in article.mentions:
                 groups[mention.event.incident].append(mention)
             incidents.update(zip(groups, describe(article, [*groups.values()]), strict=True))
-    set_incidents(doc, incidents)
+    set_incidents(doc, {n: one for n, one in incidents.items() if not _is_false_alarm(one)})
     return doc
+
+
+def _is_false_alarm(incident: Incident) -> bool:
+    """Most of these are a doubtful word, such as "called". Other types have other scores."""
+    is_ours = incident.label in BUNDLED.manifest["types"]
+    return is_ours and not incident.is_main and incident.score < LEAST_SCORE
 
 
 def _choose(choice: str, options: list[Option], _: Any, least: float | None) -> Option:
@@ -73,9 +81,10 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
         killed = count_killed(group)
         cells = {"label": label, "date": date, "place": place, "killed": killed}
         cells["injured"] = count_injured(group, killed.value or 0)
-        people = [
-            ask("party", o, (group, n), 0.5) for n, o in parties.options(group, kind, is_lead)
-        ]
+        people = []
+        for name, options in parties.options(group, kind, is_lead):
+            may_accuse = any(option.value.cell == "suspect" for option in options[1:])
+            people.append(ask("party", options, (group, name), 0.5 if may_accuse else 0.25))
         names: dict[str, Any] = {}
         for cell, chosen in by_cell(people).items():
             names[cell], cells[cell] = tuple(one.value.name for one in chosen), chosen[0]

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from itertools import islice
 
 from ..._events import PARTS, EventMention, Mention, Range
@@ -46,6 +46,8 @@ class Setting:
             source = m.roles["time"][0].argument.pieces[0] if "time" in m.roles else m.trigger
             own.append(Option(m.event.date, [*clues, f"own {min(m.sentence.rank, 3)}"], source))
         options = pooled([*own, *self._nearby(group, is_lead, self._days_of, "time")])
+        if "actual" in about and (today := self._views[0].today):  # It is not what is planned.
+            options = [option for option in options if option.value <= str(today + timedelta(1))]
         days = sorted(option.value for option in options if len(option.value) == 10)
         for vague in [option for option in options if option.value not in days]:
             # "Last year" and "the June 29 raid" are one date.
@@ -147,6 +149,7 @@ class Setting:
         told = replace(_PAST_EVENT, start=start, end=start + 1, sentence=(start, sentence.end))
         for piece in pieces:
             is_word = piece.kind in ("weekday", "month") and text[piece.start : piece.end].islower()
+            is_word |= self._article.token(piece.start).ent_type_ == "PERSON"  # "April Orr".
             if is_word or piece.start < end or piece.kind in ("detail", "day", "unsure"):
                 continue
             event = replace(told, arguments=(time := Mention(piece.start, piece.end, "time"),))

@@ -41,7 +41,8 @@ def count_injured(group: Group, killed: int) -> Option:
     wounds = [m for m in group if m.kind == "injure"]
     hits = [m for m in group if m.part == "cause" and m.word in LISTS["hit"]]
     hits = hits if any(m.kind == "attack" for m in hits) else []  # Not "the quake hit".
-    claims = [*_claims(wounds, dead)]
+    hits = sorted(hits + [m for m in wounds if m.word in LISTS["wounds"]], key=lambda m: m.event)
+    claims = [*_claims([m for m in wounds if m.word not in LISTS["wounds"]], dead)]
     nouns = [m for m in wounds + hits if m.word in LISTS["one_wound"] and m.status == "actual"]
     for claim in [*_claims(hits, dead), *_by_nouns(nouns)]:  # These include the dead.
         claims.append(claim._replace(people=claim.people - (0 if claim.is_apart else killed)))
@@ -105,7 +106,8 @@ def _claims(mentions: Group, dead: list[Phrase]) -> Iterator[_Claim]:
                 is_more = _words(sentence, own) & LISTS["more"] and own[0] not in victims
                 victims = victims + own if is_more else max(victims, own, key=_total)
         if victims:
-            is_vague = bool(_words(sentence, victims[:1]) & LISTS["vague"])
+            start, end = _span(victims[:1])
+            is_vague = not LISTS["vague"].isdisjoint(sentence.between(start - 8, end))
             is_more = bool(_words(sentence, victims[:1]) & LISTS["more"])
             is_apart = is_more or (bool(dead) and all(p.size == 1 for p in victims))
             yield _Claim(_total(victims), _span(victims), sentence, is_vague, is_apart)
