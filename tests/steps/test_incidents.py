@@ -148,3 +148,9 @@ def test_another_models_types_and_roles_make_incidents():
     doc, _ = doc_of("[p Two hikers] were [Stung stung].")
     (incident,) = component.add_incidents(doc)._.incidents
     assert (incident.label, incident.patient) == ("Stung", ("Two hikers",))
+
+
+def test_like_tolls_of_two_accidents_stay_two(news):
+    doc = read(news, "Six people died in a train crash. Six people died in a hotel fire.")
+    assert [incident.killed for incident in doc._.incidents] == [6, 6]
+    assert len({event.group for event in doc._.events}) == 4

@@ -72,7 +72,10 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
         status = _status(group, kind)
         about = [f"main {group is main}", f"lead {is_lead}", f"{status}", f"is {kind}"]
         about += over("size", len(group), 1, 3)
-        date = ask("date", setting.date_options(group, about, is_lead), group, 0.5)
+        dates = setting.date_options(group, about, is_lead)
+        date = ask("date", dates, group, 0.25 if is_lead and kind == "attack" else 0.5)
+        if len(dates) > 2 and date.chance < 0.5:  # It may as well be another of the days.
+            date = dates[0]
         towns, areas = setting.place_options(group, about, is_lead)
         place = area = ask("town", towns, group, 0.2 if is_lead and kind == "attack" else 0.4)
         if not isinstance(place.value, Place):  # A village that is on no map still has a region.

@@ -35,6 +35,8 @@ def group_mentions(article: Article, pick: Picker | None = None) -> list[Group]:
         for group in others:
             if not any(group is candidate for candidate in candidates):
                 candidates.append(group)
+        if family == "" and any(m.kind == "accident" for m in sample(mention.sentence.mentions)):
+            candidates = [group for group in candidates if not have_two_causes(mention, group[0])]
         chosen = None
         if candidates and mention.status != "generic":
             options = _options(mention, candidates, first.get(family))
@@ -58,6 +60,16 @@ def sample(group: Group, most: int = MAX_COMPARED) -> Group:
 
 def dates_agree(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)
+
+
+def have_two_causes(one: Told, other: Told) -> bool:
+    """As "five died in a crash" and "five died in a fire" have, unless one is the headline."""
+    stems = []
+    for sentence in (one.sentence, other.sentence):
+        mentions = sample(sentence.mentions)
+        new = {m.word[:4] for m in mentions if m.part == "cause" and m.form in ("NN a", "NN an")}
+        stems.append(new if sentence.rank and any(m.kind == "die" for m in mentions) else set())
+    return all(stems) and stems[0].isdisjoint(stems[1])
 
 
 def _neighbours(mention: Told) -> Group:

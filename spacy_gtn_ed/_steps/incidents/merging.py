@@ -11,7 +11,7 @@ from ..._pipe.view import event_keys, events_on_tokens
 from ..cutting import Component
 from ..phrases import LISTS, SAME, UNLIKE, compare
 from .article import Article, Told
-from .grouping import Group, dates_agree, group_mentions, sample
+from .grouping import Group, dates_agree, group_mentions, have_two_causes, sample
 
 MERGE = "gtn_merge_events"
 MAX_EVENTS = 12  # The latest of an incident, which a mention may join.
@@ -60,7 +60,7 @@ def _differ(later: Told, earlier: Told) -> bool:
         return True
     if one.date and other.date and not dates_agree(one.date, other.date):
         return True
-    if not LISTS["anew"].isdisjoint(later.before[:2]):
+    if not LISTS["anew"].isdisjoint(later.before[:2]) or have_two_causes(later, earlier):
         return True
     shared = later.roles.keys() & earlier.roles.keys() - {"time"}
     ways = {role: compare(later.roles[role], earlier.roles[role]) for role in shared}
