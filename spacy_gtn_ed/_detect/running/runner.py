@@ -37,7 +37,7 @@ from .planning import plan_steps, run_steps, with_placing, without_last_restore
 from .skipping import already_done, needed_steps
 
 # The first words stay in the vocabulary, since the tokenizer caches nothing in a memory zone.
-WARM_STRINGS = 10_000
+WARM_STRINGS = 30_000
 # Each long text leaves gaps in the heap that the next may not fit. Returning them takes time.
 RETURN_EVERY = 500_000  # Characters.
 
@@ -90,13 +90,13 @@ class Runner:
     def run(self, records: Iterable[InputRecord | None]) -> Iterator[list[Result]]:
         """Yield the results in order, a batch at a time."""
         for batch in batches(records):
-            if self._since_return > RETURN_EVERY:
-                # Looking for cycles of references is slow, and only grouping leaves any.
-                return_freed_memory(collect=self._wanted.merge or self._wanted.incidents)
-                self._since_return = 0
-            self._since_return += sum(len(record.text) for record in batch)
             with self._forgetting_words():
                 results = list(map(self._result, batch, self._annotated(batch)))
+            self._since_return += sum(len(record.text) for record in batch)
+            if self._since_return > RETURN_EVERY:
+                # Collecting is slow, and Python's own keeps up with all but a long text's garbage.
+                return_freed_memory(collect=len(batch) == 1)
+                self._since_return = 0
             yield results
 
     def _annotated(self, batch: list[InputRecord]) -> Iterator[Doc]:
