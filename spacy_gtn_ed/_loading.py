@@ -40,7 +40,7 @@ def own_parser() -> "Language":
     nlp = spacy.blank("en", meta={"name": PARSER, "version": __version__})
     nlp.batch_size = 256
     # No English rule splits plain letters, and trying them takes a third of the tokenizer's time.
-    nlp.tokenizer.token_match = re.compile(r"[A-Za-z]+\Z").match  # type: ignore[attr-defined]
+    nlp.tokenizer.token_match = re.compile(r"[A-Za-z]+\Z").match  # type: ignore[union-attr]
     nlp.add_pipe(PARSER)
     return nlp
 
