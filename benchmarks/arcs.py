@@ -51,7 +51,7 @@ def _settings(folder: Path, seed: int) -> dict[str, object]:
         "training.max_steps": STEPS,
         "training.eval_frequency": STEPS,
         "training.batcher.size": 1000,
-        "corpora.dev.limit": 10,
+        "corpora.dev.limit": 60,
         f"{MODEL}.encoder.vectors": str(vectors_of(folder)),
         f"{MODEL}.encoder.table_rows": None,
         f"{MODEL}.encoder.table_width": None,

@@ -16,11 +16,13 @@ from torch import Tensor
 import spacy_gtn_ed
 from spacy_gtn_ed._io.atomic import atomic_file, atomic_folder
 from spacy_gtn_ed._io.text.lines import BREAK
-from spacy_gtn_ed._layers.shim import ROW_SCALES
+from spacy_gtn_ed._layers.features import ATTRS, find
+from spacy_gtn_ed._layers.shim import ROW_SCALES, shim_of
 from spacy_gtn_ed._layers.transformer_shim import ADAPTERS
 from spacy_gtn_ed._pipe import saving
 from spacy_gtn_ed._pipe.arguments import Labels
 from spacy_gtn_ed._pipe.component import FACTORY
+from spacy_gtn_ed._pipe.learned import Learned
 from spacy_gtn_ed._shipped.catalogue import SHIPPED, checksum
 from spacy_gtn_ed._steps.cleaning import clean_doc
 from spacy_gtn_ed._steps.order import AFTER, BEFORE
@@ -71,9 +73,12 @@ def export(
     temperature: Annotated[float, typer.Option(help="Divides the triggers' scores.")] = 1.0,
     argument_temperature: Annotated[float, typer.Option(help="Divides the arguments'.")] = 1.0,
     screen: Annotated[Path | None, typer.Option(help="A pipeline to ship as its screen.")] = None,
+    keep: Annotated[float, typer.Option(help="The share of the bundled weights to keep.")] = 0.0,
 ) -> None:
     """Ship a pipeline's detector with smaller numbers, and without its pretrained encoder."""
     shipped, detector = SHIPPED[name], spacy.load(trained).get_pipe(FACTORY)
+    if keep:
+        _average(detector.learned, keep)
     if screen:
         detector.model.layers.append(spacy.load(screen).get_pipe(FACTORY).model)
     files = srsly.msgpack_loads(detector.to_bytes())
@@ -96,6 +101,19 @@ def export(
     manifest = json.dumps(shipped.manifest | built, indent=2)
     (shipped.folder / "manifest.json").write_text(manifest + "\n", encoding="utf-8")
     print(f"{sum(map(len, files.values())) / 1e6:.1f} MB in {shipped.folder}")
+
+
+def _average(tuned: Learned, share: float) -> None:
+    """A model that was tuned from the bundled one forgets rare words. Their mean beats both."""
+    bundled = spacy.blank("en").add_pipe(FACTORY).learned
+    shims = ([*map(shim_of, (*one.model.walk(), one.tagger))] for one in (bundled, tuned))
+    for old, new in zip(*shims, strict=True):
+        start = old.module.state_dict()
+        for name in old.tables.keys() & ATTRS.keys():
+            rows = find(old.tables[name], new.tables[name], missing=-1) + 1
+            start[f"tables.{name}.weight"] = start[f"tables.{name}.weight"][[0, *rows.tolist()]]
+        for name, weight in new.module.state_dict().items():
+            weight.lerp_(start[name], share)
 
 
 def _cooled(data: bytes, temperature: float) -> bytes:
