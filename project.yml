@@ -356,7 +356,7 @@ commands:
         python -m spacy_gtn_ed train corpus/bundled.spacy corpus/news/dev.spacy training/bundled
         --config bundled --from-bundled --parser en_core_web_sm --checkpoints training/bundled-state
         --components.gtn_event_detector.model.encoder.min_count 15
-      - python -m scripts.bundle export bundled training/bundled --temperature 1.0
+      - python -m scripts.bundle export bundled training/bundled --keep 0.5 --temperature 1.15 --argument-temperature 1.2
     deps: [corpus/news/train.spacy, corpus/current-events/train.spacy, corpus/short.spacy, corpus/taught, configs/bundled.cfg]
     outputs: [training/bundled]
 

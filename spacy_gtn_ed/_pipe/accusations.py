@@ -2,14 +2,29 @@
 
 from dataclasses import replace
 
-from .._events import EventMention, Events, Mention
+from spacy.tokens import Doc
 
-_OFFENCES = ("Conflict:Attack", "Life:Die", "Life:Injure", "Crime:")
+from .._events import EventMention, Events, Mention, span_of
+
+_ATTACK, _PROTEST = "Conflict:Attack", "Conflict:Demonstrate"
+_HARMS = ("Life:Die", "Life:Injure")
+_OFFENCES = (_ATTACK, *_HARMS, "Crime:")
 _ACQUITTAL = "Justice:Acquit"
 
 
-def without_doubtful_accusations(events: Events, least: float) -> Events:
-    """An offence, or who committed one, needs that confidence. The acquitted committed none."""
+def without_doubtful_accusations(doc: Doc, events: Events, least: float) -> Events:
+    """An offence, or who committed one, needs that confidence.
+
+    The acquitted committed none. Who is only alleged to have attacked is not known to have done
+    the harm that follows. What a protest is against is no charge.
+    """
+    alleged = {
+        person.end: event.start
+        for event in reversed(events)
+        if event.label == _ATTACK and event.status == "uncertain"
+        for person in _in_role(event, "agent")
+    }
+    causes = {_cause(doc, event) for event in events if event.label == _PROTEST}
     cleared = {
         (person.end, offence.end)
         for event in events
@@ -22,13 +37,25 @@ def without_doubtful_accusations(events: Events, least: float) -> Events:
         is_doer = argument.label == "agent" and event.label.startswith(_OFFENCES)
         if is_doer and (argument.end, event.end) in cleared:
             return False
+        is_harm = event.label in _HARMS and event.status == "actual"
+        if is_doer and is_harm and alleged.get(argument.end, event.start) < event.start:
+            return False
         is_charge = argument.label == "reason" and event.label.startswith("Justice:")
+        if is_charge and argument.start in causes:
+            return False
         return not (is_doer or is_charge) or (argument.score or 0) >= least
 
     return [
         replace(e, arguments=e.arguments and tuple(a for a in e.arguments if is_kept(a, e)))
         for e in events
     ]
+
+
+def _cause(doc: Doc, protest: EventMention) -> int | None:
+    """Where the words after "against" or "over" start."""
+    after = span_of(doc, protest).end
+    words = [token for token in doc[after : after + 3] if token.lower_ not in ("a", "an", "the")]
+    return words[1].idx if len(words) > 1 and words[0].lower_ in ("against", "over") else None
 
 
 def _in_role(event: EventMention, role: str) -> list[Mention]:

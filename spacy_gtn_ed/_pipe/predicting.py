@@ -83,7 +83,8 @@ class Predictor:
                 EventMention(starts[a], ends[b - 1], *name, status=status, arguments=known)
             )
         if self.argument_model and (least := self.argument_model.attrs["accusation_threshold"]):
-            return [without_doubtful_accusations(events, least) for events in by_doc]
+            pairs = zip(docs, by_doc, strict=True)
+            return [without_doubtful_accusations(doc, events, least) for doc, events in pairs]
         return by_doc
 
     def _triggers(

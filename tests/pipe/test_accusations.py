@@ -1,3 +1,6 @@
+from spacy.lang.en import English
+from spacy.tokens import Doc
+
 from spacy_gtn_ed._events import EventMention, Mention
 from spacy_gtn_ed._pipe.accusations import without_doubtful_accusations
 
@@ -7,8 +10,8 @@ def event(start, label, status="actual", **roles):
     return EventMention(start, start + 1, label, status=status, arguments=arguments)
 
 
-def roles(*events):
-    kept = without_doubtful_accusations(list(events), 0.6)
+def roles(*events, text="x"):
+    kept = without_doubtful_accusations(Doc(English().vocab, text.split()), list(events), 0.6)
     return [[argument.label for argument in one.arguments] for one in kept]
 
 
@@ -25,3 +28,15 @@ def test_the_acquitted_did_not_commit_that_offence():
     for status, doers in (("actual", []), ("negated", ["agent"])):
         verdict = event(2, "Justice:Acquit", status, patient=(0, 0.9), reason=(4, 0.9))
         assert roles(verdict, *offences)[1:] == [doers, ["agent"]]
+
+
+def test_an_alleged_attacker_is_not_the_agent_of_the_real_harm():
+    harm = event(4, "Life:Die", agent=(0, 0.99), patient=(5, 0.9))
+    for status, kept in (("uncertain", ["patient"]), ("actual", ["agent", "patient"])):
+        assert roles(event(2, "Conflict:Attack", status, agent=(0, 0.9)), harm) == [["agent"], kept]
+
+
+def test_what_a_protest_is_against_is_no_charge():
+    events = event(0, "Justice:Arrest-Jail", reason=(13, 0.99)), event(2, "Conflict:Demonstrate")
+    assert roles(*events, text="A P over the x")[0] == []
+    assert roles(*events, text="A P upon the x")[0] == ["reason"]
