@@ -29,12 +29,7 @@ from .coreference import (
     read_news,
 )
 
-_PRECISION = {
-    "he": 0.95,
-    "other": 0.9,
-    "person": 0.92,
-    "noun": 0.9,
-}  # What each kind's threshold is to give.
+_PRECISION = {"he": 0.95, "other": 0.9, "person": 0.92}  # What each kind's threshold is to give.
 _IMPORTANCE = {"news": 1.0, "contrasts": 2.0, "gum": 1.0, "gap": 0.3}
 _ROUNDS, _FOLDS, _PENALTY = 3, 5, 1.0
 

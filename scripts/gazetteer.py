@@ -88,9 +88,9 @@ def _towns() -> Iterator[Named]:
         point = round(town["latitude"], 3), round(town["longitude"], 3)
         key = key_of(town["name"])
         others = [k for k in g.other_keys(town["alternatenames"]) if not _is_plain_english(k)]
-        if people < CITY_PEOPLE or code[:2] in g.ENGLISH_SPEAKING:
-            others = [other for other in others if _is_alike(other, key)]
         entry = Entry(town["geonameid"], town["name"], g.TOWN, code, *point, people)
+        if people < CITY_PEOPLE or entry.speaks_english:
+            others = [other for other in others if _is_alike(other, key)]
         yield entry, [key, _ARTICLE.sub("", key)], others
 
 

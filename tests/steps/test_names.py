@@ -46,6 +46,12 @@ def nlp():
         ("The World Health Organization met. Ada Orr sued the [WHO].", "World Health Organization"),
         ("Nils Ekberg, 27, was shot dead. A fourth [man] was wounded.", None),
         ("A [man] was shot on Monday. Photo: Nils Ekberg. Police made no arrests.", None),
+        ("Police spokesman Tom Hale said the suspect fired twice. [He] then shot a clerk.", None),
+        ("A man fled, according to Lt. Dan Ruiz. Ruiz said [he] was arrested later.", None),
+        ("Sgt. Tom Hale was shot on Monday. [He] died on Tuesday.", "Tom Hale"),
+        ("A boy killed Omar Diaz, 17. The [17-year-old] was charged with murder.", None),
+        ("Police arrested Ada Orr, 39, on Monday. The [teen] was charged.", None),
+        ("A car hit [James St.] on Monday.", None),
         ("[Russia] attacked the town.", None),
     ],
 )

@@ -56,6 +56,11 @@ def nlp():
     return pipeline()
 
 
+@pytest.fixture(scope="module")
+def loaded():
+    return spacy_gtn_ed.load()
+
+
 def placed(doc):
     spans = ((span.text, span._.place) for span in doc.spans["places"])
     return {text: f"{p.name}/{p.region}/{p.country}" for text, p in spans if p}
@@ -127,6 +132,28 @@ def test_the_article_chooses_among_namesakes(nlp, text, words, expected):
 )
 def test_people_teams_streets_and_doubtful_towns_get_no_place(nlp, text):
     assert placed(nlp(text)) == {}
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Valencia hired Ruiz on Tuesday.", []),
+        ("They lost to Denver, and Boston plays Dallas next.", []),
+        ("Russia lost two ships.", ["Russia"]),
+        ("He left Lincoln High School for St. Joseph Hospital.", []),
+        ("A man was shot in Liberty City, police in Miami said.", ["Miami"]),
+        ("A man was shot in the 900 block of West Fulton.", []),
+        ("A ship sank in the Gulf of Oman.", ["Gulf of Oman"]),
+        ("FOUR KILLED IN KANO BLAST", ["KANO"]),
+    ],
+)
+def test_the_parsed_sentence_shows_what_is_a_place(loaded, text, expected):
+    assert [*placed(loaded(text))] == expected
+
+
+def test_a_state_is_no_village_in_a_foreign_district(nlp):
+    doc = nlp("He studied at the University of California, Santa Barbara.")
+    assert {span._.place.country for span in doc.spans["places"]} == {"US"}
 
 
 def test_two_namesakes_in_one_article_stay_two(nlp):

@@ -30,6 +30,7 @@ _NAME = re.compile(r'(?:p-)?N(?:"N"N|[p-]*N|-n|[pn]+N)*')
 _AGE = re.compile(r"(?:, | \(|,? aged? )(\d\d?)(?:[,.)](?!\d)| (?=w[ae]))")
 _YEARS_OLD = re.compile(r"\b(\d\d?)[- ]years?[- ]old(?: [\w.-]+){0,4}\Z")
 _HONOUR = re.compile("[A-HJ-Z]{2,3}")  # OBE, but not III.
+_SHORT_TITLE = re.compile(r"[A-Z][a-z]{1,3} \.")  # "Sgt." is two tokens.
 _NAMESAKES = 20  # Of one word. No more are looked at.
 
 
@@ -72,11 +73,8 @@ class NamedText:
         attrs: list = ["IDX", "LENGTH", "HEAD", "SENT_START", "TAG", "DEP", "ENT_TYPE"]
         array: Any = doc.to_array(attrs)
         starts, lengths, steps, breaks = array[:, :4].astype("int64").T
-        self.text, self.starts, self.ends = (
-            text_of(doc),
-            starts.tolist(),
-            (starts + lengths).tolist(),
-        )
+        self.text = text_of(doc)
+        self.starts, self.ends = starts.tolist(), (starts + lengths).tolist()
         self.words = [self.text[a:b] for a, b in zip(self.starts, self.ends, strict=True)]
         self.lower = [word.lower().rstrip(".") for word in self.words]
         self.lists = [LIST_OF.get(word, "") for word in self.lower]
@@ -108,7 +106,8 @@ class NamedText:
         """What a noun or pronoun tells of its bearer."""
         listed = SEX_OF.get(self.lower[i]) or self.lists[i]
         one = Bearer(None, "group" if listed == "group" else "", nouns={self.lower[i]})
-        one.roles = {*self.roles.get(i, ()), *({listed} & {*SIDES})}
+        side = "official" if self.lower[i].startswith("spokes") else listed
+        one.roles = {*self.roles.get(i, ()), *({side} & {*SIDES})}
         if listed in PEOPLE:
             one.kind, one.age = "person", self._age(i)
             one.sex = listed if listed in ("male", "female") else ""
@@ -159,15 +158,18 @@ class NamedText:
     def _name(self, first: int, end: int) -> Bearer | None:
         """Read a run of capitals as titles and then a name. It may be a title alone."""
         lists, head = self.lists, self._head(first, end)
+        if first > 1 and _SHORT_TITLE.fullmatch(" ".join(self.words[first - 2 : first])):
+            first -= 2 if lists[first - 2] in PEOPLE else 0
         last = end - 1 - (lists[end - 1] == "suffix" and end - first > 1)
         start, kind = first, _KINDS.get(self.entities[last], "thing")
         titles = [i for i in range(first, last) if lists[i] in PEOPLE]
         if kind != "person" and (lists[last] in PEOPLE or (lists[last] and first == last)):
             return None
-        if lists[last] in ("group", "thing") and not (kind == "person" and last == first + 1):
+        is_surname = kind == "person" and last == first + 1 and len(self.lower[last]) > 3
+        if lists[last] in ("group", "thing") and not is_surname:
             kind, titles = lists[last], []
         elif titles:
-            start, kind = titles[-1] + 1 + (self.words[titles[-1] + 1] == "-"), "person"
+            start, kind = titles[-1] + 1 + (self.words[titles[-1] + 1] in "-."), "person"
             if lists[start] == "link":
                 return None
         while kind == "person" and start < last - 1 and self._is_title(start, last):
@@ -177,7 +179,7 @@ class NamedText:
         words = tuple(word.replace(".", "") for word in self.lower[start:end] if word[:1].isalnum())
         if not words:
             return None
-        name = self.text[self.starts[start] : self.ends[end - 1]]
+        name = self.text[self.starts[start] : self.ends[end - 1]].partition(",")[0]
         one = Bearer(name, kind, words, heads=[head])
         one.roles.update(*(self.roles.get(i, ()) for i in range(first, end)))
         beside = [i for i in self.children[head] if self.deps[i] == "appos" or i == first - 1]

@@ -13,13 +13,15 @@ _PRONOUNS |= dict.fromkeys(SEX_OF, "he")
 _REMEMBERED, _BEHIND, _AHEAD = 40, 7, 3  # Bearers: in all, and as one mention's candidates.
 # "The suspect" is nobody of whom the article says none of these.
 _ACCUSING = {"accused", "Justice:patient", "Conflict:agent", "Crime:agent", "Life:agent"}
+_HARMED = {"victim", "Life:patient", "Conflict:patient", "Crime:patient"}
+_YOUNG = ("baby", "infant", "toddler", "child", "boy", "girl", "teen", "teenager", "juvenile")
 _ANOTHER = {"another", "other", "second", "third", "fourth", "fifth", "unidentified", "unnamed"}
 _STEPS = 3  # Up from each end of a path.
 
 
 class Choice(NamedTuple):
     token: int
-    kind: str  # "he", "other" pronoun, "person" or other "noun". Each has its own weights.
+    kind: str  # "he", "other" pronoun, or a word for a "person". Each has its own weights.
     candidates: list[tuple[Bearer, list[str]]]  # With their clues. The first is someone new.
     bearer: Bearer
     probability: float
@@ -41,7 +43,6 @@ class Ranker:
     def choices(self) -> Iterator[Choice]:
         a = self._article
         names = {i: bearer for bearer in self._named for i in bearer.heads}
-        nouns = {noun for bearer in self._named for noun in bearer.nouns}
         for i in range(max(a.roles.keys() - a.bearers.keys(), default=-1) + 1):
             word = a.lower[i]
             if i in a.bearers:
@@ -51,8 +52,6 @@ class Ranker:
                 yield self._choose(i, _PRONOUNS[word])
             elif a.lists[i] in PEOPLE and a.deps[i] not in ("compound", "amod", "attr"):
                 yield self._choose(i, "person")
-            elif i in a.roles and a.tags[i] == "NN" and (a.lists[i] == "group" or word in nouns):
-                yield self._choose(i, "noun")
             elif a.deps[i] in SUBJECTS and a.tags[i] in ("NN", "CD"):  # It may be a person.
                 self._note(a.described(i), i, 1.0)
 
@@ -92,9 +91,7 @@ class Ranker:
         marks = [a.lower[j] if a.deps[j] in ("det", "amod") else a.deps[j] for j in before]
         form = word if kind == "other" else a.tags[i]
         if word not in _PRONOUNS:
-            form = next(
-                (mark for mark in marks if mark in ("a", "an", "another", "the", "poss")), ""
-            )[:1]
+            form = next((m[0] for m in marks if m in ("a", "an", "another", "the", "poss")), "")
         own = (form, f"{form} {min(a.sentences[i], 4)}", word, new.kind, *marks)
         candidates = [(new, [f"new {clue}" for clue in ("all", *own, *new.roles)])]
         candidates += [(b, self._clues(i, form, new, b, rank)) for b, rank in ranks.items()]
@@ -102,7 +99,7 @@ class Ranker:
         odds = [exp(sum(map(weight, clues, repeat(0.0)))) for _, clues in candidates]
         bearer, probability = candidates[odds.index(max(odds))][0], max(odds) / sum(odds)
         is_another = not _ANOTHER.isdisjoint(marks) and bearer in self._recent
-        if (kind != "he" and probability < 0.5) or is_another or self._is_bystander(bearer, new, i):
+        if (kind != "he" and probability < 0.5) or is_another or self._is_barred(bearer, new, i):
             bearer = new
         if kind == "he":
             self._last_of[new.sex] = bearer
@@ -116,14 +113,24 @@ class Ranker:
             self._note(bearer, i, probability)
         return Choice(i, kind, candidates, bearer, probability)
 
-    def _is_bystander(self, bearer: Bearer, new: Bearer, i: int) -> bool:
-        """Whether nothing ties a named person to what happened, as with a spokesman."""
-        a = self._article
-        if not bearer.name or bearer.roles - {"official"} or new.kind != "person":
-            return False
-        if a.lower[i] in SEX_OF:
-            return "official" in bearer.roles and any(r.endswith(":patient") for r in new.roles)
-        return not (new.age and bearer.age) and a.lower[i] not in bearer.nouns
+    def _is_barred(self, bearer: Bearer, new: Bearer, i: int) -> bool:
+        """No weight can make a victim the accused, or tie a spokesman to what he tells of."""
+        a, word = self._article, self._article.lower[i]
+        if not bearer.name or new.kind != "person":
+            return word in ("it", "its") and bearer.kind == "person"
+        if word in _YOUNG and int(bearer.age or 0) > 19:
+            return True
+        is_subject = any(a.deps[self._top(head)] in SUBJECTS for head in bearer.heads)
+        if not bearer.words[1:] and (bearer.name.isupper() or not is_subject):
+            return True  # It is likelier a dateline, a town or a broadcaster.
+        if "Justice:patient" in new.roles and _is_only(bearer, _HARMED, _ACCUSING):
+            return True
+        if word in SEX_OF:
+            return "official" in bearer.roles and _takes_part(new) and not _takes_part(bearer)
+        if _is_only(new, _HARMED, _ACCUSING) and _is_only(bearer, _ACCUSING, _HARMED):
+            return True
+        is_alike = (new.age and bearer.age) or word in bearer.nouns
+        return bearer.roles <= {"official"} and not is_alike
 
     def _clues(self, i: int, form: str, new: Bearer, bearer: Bearer, rank: int) -> list[str]:
         a = self._article
@@ -180,3 +187,11 @@ class Ranker:
         shared = {*ways[0]} & {*ways[1]}
         up, down = ([a.deps[k] for k in way if k not in shared] for way in ways)
         return ">".join(up[:_STEPS]), ">".join(down[:_STEPS])
+
+
+def _is_only(one: Bearer, roles: set[str], opposite: set[str]) -> bool:
+    return not one.roles.isdisjoint(roles) and one.roles.isdisjoint(opposite)
+
+
+def _takes_part(one: Bearer) -> bool:
+    return any(not role.startswith(("official", "Contact:", "Justice:agent")) for role in one.roles)

@@ -35,7 +35,7 @@ _DISTANCE = re.compile(
 @Language.factory(
     PLACES,
     default_config={"near": None, "gazetteer": None},
-    requires=["doc.ents"],
+    requires=["doc.ents", "token.dep"],
     assigns=["doc.spans", "span._.place"],
 )
 def make_placer(nlp: Language, name: str, near: str | None, gazetteer: str | None) -> "Placer":
@@ -123,10 +123,9 @@ def _location(doc: Doc, event: EventMention) -> Place | None:
     found = []
     for words in (span_of(doc, argument) for argument in _places(event)):
         found += [_widened(span, place) for span, place in _named_in(words)]
-        if words[-1].is_title and doc[words.end : words.end + 1].text == ",":
-            found.append(
-                place_of(doc[words.end : words.end + 2])
-            )  # The "Ohio" of "Elm Park, Ohio".
+        after = doc[words.end : words.end + 2]
+        if words[-1].is_title and after.text.startswith(","):  # The "Ohio" of "Elm Park, Ohio".
+            found.append(place_of(after))
     return _most_exact(found)
 
 

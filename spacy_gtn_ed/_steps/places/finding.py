@@ -11,20 +11,7 @@ from ..._events import PARTS
 from ..._io.text.parts import BYLINE, DATELINE
 from ..._io.text.words import OPEN_WORDS, is_common
 from ..cleaning import text_of
-from .gazetteer import (
-    AFTER_COMMA,
-    CODE,
-    DEMONYM,
-    EXACT,
-    FOLDER,
-    REGION,
-    TOWN,
-    Entry,
-    Gazetteer,
-    Readings,
-    is_in,
-    key_of,
-)
+from .gazetteer import COUNTRY, DISTRICT, FOLDER, REGION, TOWN, Entry, Gazetteer, Readings, key_of
 
 _LISTS = tomllib.loads((FOLDER / "cues.toml").read_text("utf-8"))
 CUES = SimpleNamespace(**{name: frozenset(words.split()) for name, words in _LISTS.items()})
@@ -38,7 +25,7 @@ _WITHIN = _KINDS | CUES.joiners
 _LONGEST = 7  # Tokens in a name.
 
 # A name's doubt is the number of digits that a place's population needs to outweigh it.
-SURE, LIKELY, POSSIBLE, BARE, UNLIKELY, NEVER = 1.0, 2.3, 3.3, 4.3, 7.0, 20.0
+SURE, LIKELY, POSSIBLE, BARE, UNLIKELY, NEVER = 1.0, 2.3, 3.3, 3.9, 5.5, 20.0
 _BY_ENTITY = {"GPE": -0.5, "PERSON": 0.7, "ORG": 0.3}
 
 
@@ -53,6 +40,7 @@ class Name:
     key: int = 0  # Shared by the uses of one name, even if an area narrows their readings.
     is_narrowed: bool = False
     is_dateline: bool = False
+    acts: bool = False  # "Barcelona signed him" is about a team, a company or a government.
     capital_of: str = ""  # For the word "capital": the "last" name, the "nation", or just "the".
 
 
@@ -60,15 +48,14 @@ class Finder:
     """One Doc's words. Each list ends in blanks, so that every word has neighbours."""
 
     def __init__(self, doc: Doc, gazetteer: Gazetteer) -> None:
-        self._gazetteer, self._text, strings = gazetteer, text_of(doc), doc.vocab.strings
-        index, length, opens, entities = doc.to_array(["IDX", "LENGTH", "SENT_START", "ENT_TYPE"]).T
+        self._doc, self._gazetteer, self._text = doc, gazetteer, text_of(doc)
+        index, length, opens = doc.to_array(["IDX", "LENGTH", "SENT_START"]).T
         self._offsets = [*zip(index.tolist(), (index + length).tolist(), strict=True)]
         self._words = [self._text[start:end] for start, end in self._offsets] + [""] * 5
         self._lower = [*map(str.lower, self._words)]
         cased = enumerate(zip(self._words, self._lower, strict=True))
         self._marked = [i for i, (word, lower) in cased if word != lower or word == "capital"]
         self._starts = {0, len(doc), *(opens == 1).nonzero()[0].tolist()}
-        self._entities = [strings[n] if n else "" for n in entities.tolist()] + [""]
         self._parts = {i: p.label_ for p in doc.spans.get(PARTS, ()) for i in range(p.start, p.end)}
 
     def names(self) -> list[Name]:
@@ -87,7 +74,7 @@ class Finder:
         others = {self._lower[name.end - 1] for name in names if self._is_person_or_team(name)}
         for previous, name in zip([None, *names], names, strict=False):
             if not name.capital_of:
-                name.is_dateline = self._is_dateline(name)
+                name.is_dateline, name.acts = self._is_dateline(name), self._acts(name)
                 name.doubt = self._doubt(name, previous, others)
         return [name for name in names if name.doubt < NEVER]
 
@@ -116,21 +103,18 @@ class Finder:
             return None
         while stop - start < _LONGEST and (words[stop][:1].isupper() or lower[stop] in _WITHIN):
             stop += 1
-        is_after = last and start - last.end < 3 and self._is_after(last, start)
+        is_after = last is not None and self._is_after(last, start)
         for end in range(stop, start, -1):
             if words[end - 1] in CUES.joiners and words[end - 1] != ".":
                 continue
             text = self._text[self._offsets[start][0] : self._offsets[end - 1][1]]
             is_short = len(text) < 7 and (len(text) < 4 or text.isupper() or text[-1] == ".")
-            if found := is_short and (
-                find(EXACT + text) or (is_after and find(AFTER_COMMA + text))
-            ):
+            if is_short and (found := self._gazetteer.abbreviated(text, is_after)):
                 return Name(start, end, found, LIKELY)
             if words[end - 1] == "." or len(text) < 3 or text.lower() in CUES.directions:
                 continue
-            if end - start < 3 and (
-                found := find(DEMONYM + key_of(text))
-            ):  # "The Syrian border town" is in Syria.
+            if end - start < 3 and (found := self._gazetteer.home_of(text)):
+                # "The Syrian border town" is in Syria.
                 is_land = words[end].islower() and not _LANDS.isdisjoint(lower[end : end + 2])
                 return Name(start, end, found, LIKELY, is_place=is_land)
             if found := find(key_of(text)):
@@ -138,10 +122,13 @@ class Finder:
                     rest = find(key_of(text).partition(" ")[2])
                     found += tuple((entry, False) for entry, _ in rest)
                 return Name(start, end, self._of_kind(found, start, end))
-        if self._entities[start] == "GPE" and lower[start - 1] in CUES.inside:
-            end = next((i for i in range(start, stop) if self._entities[i] != "GPE"), stop)
+        if lower[start - 1] in CUES.inside and self._entity(start) == "GPE":
+            end = next((i for i in range(start, stop) if self._entity(i) != "GPE"), stop)
             return None if lower[start] in CUES.directions else Name(start, end, ())
         return None
+
+    def _entity(self, i: int) -> str:
+        return self._doc[i].ent_type_
 
     def _of_kind(self, readings: Readings, start: int, end: int) -> Readings:
         """The words "Aleppo province" name no town, and "the city of Aleppo" no province."""
@@ -151,7 +138,7 @@ class Finder:
         towns = tuple(reading for reading in readings if reading[0].kind == TOWN)
         if kind in CUES.regions:  # One that is spelt otherwise is found through its chief town.
             regions = [e for e, _ in readings if e.kind == REGION]
-            around = (self._gazetteer.one(CODE + e.code) for e, _ in towns if e.population > 5e4)
+            around = (self._gazetteer.coded(e.code) for e, _ in towns if e.population > 5e4)
             return tuple((e, True) for e in regions or around if e) or readings
         if kind in CUES.divisions:
             return tuple((e, True) for e, _ in readings if e.kind != TOWN) or readings
@@ -161,7 +148,8 @@ class Finder:
         """Whether a word has a capital letter that no heading or sentence's start explains."""
         word = self._words[i]
         is_explained = i in self._starts or i in self._parts or self._words[i - 1] in ('"', ":")
-        return word[:1].isupper() and word != "I" and not (is_explained and is_common(word))
+        is_plain = (is_explained or word.isupper()) and is_common(word)
+        return word[:1].isupper() and word != "I" and not is_plain
 
     def _is_named_on(self, i: int) -> bool:
         return i not in self._starts and self._is_named(i) and self._lower[i] not in CUES.calendar
@@ -179,18 +167,23 @@ class Finder:
         """Its other uses are then no place either, unless their own words say so."""
         start, end = name.start, name.end
         before, (after, second, third) = self._lower[start - 1], self._lower[end : end + 3]
-        if before in CUES.sport or after in CUES.sport or before in CUES.done_to_people:
-            return True
+        is_rival = before in CUES.against and self._doc[start - 1].head.lower_ in CUES.matches
+        if is_rival or before in CUES.sport or after in CUES.sport or before in CUES.done_to_people:
+            return not any(entry.kind == COUNTRY for entry in areas_in(name.readings))
         if self._goes_on(start):  # A surname.
-            is_person = self._entities[start] == "PERSON" or before in CUES.titles
+            is_person = self._entity(start) == "PERSON" or before in CUES.titles
             return is_person or not (is_common(before) or self._is_named(end))
         if self._is_named_on(end):  # A first name.
-            return self._entities[end] == "PERSON" or not (is_common(after) or name.area)
+            return self._entity(end) == "PERSON" or not (is_common(after) or name.area)
         return before not in _BEFORE and (
             (after in CUES.speech and second in ("he", "she"))
             or (after == "was" and second in CUES.done_to_people)
             or (after == third == "," and second.isdecimal() and len(second) < 3)
         )
+
+    def _acts(self, name: Name) -> bool:
+        last = self._doc[name.end - 1]
+        return last.dep_ == "nsubj" and any(t.dep_ in ("dobj", "ccomp") for t in last.head.children)
 
     def _is_dateline(self, name: Name) -> bool:
         """Text that has lost its paragraphs still shows one by its capitals and its dash."""
@@ -214,14 +207,17 @@ class Finder:
         if name.is_dateline:
             return SURE
         is_inside = before in _INSIDE or (before == "of" and lower[start - 2] in _OF)
+        is_inside |= lower[start - 2] in CUES.inside and before == "the" and end > start + 1
         is_local = after in _AFTER or (end > start + 1 and lower[end - 1] in _KINDS)
         if not (is_inside or is_local) and lower[end - 1] in others:
             return NEVER
         rest = [*takewhile(self._is_named_on, range(end, end + 4))]
         is_site = any(lower[i] in CUES.institutions or lower[i] in _AFTER for i in (end, *rest))
-        entity, doubt = self._entities[start], name.doubt
+        entity, doubt = self._entity(start), name.doubt
         if after in CUES.abroad or (rest and not is_site):
             name.is_place, doubt = False, doubt + 1
+        elif (rest and is_site and after not in _AFTER) or after in CUES.neighbourhoods:
+            doubt = UNLIKELY  # "Mount Sinai Hospital" may be anywhere.
         elif is_inside or is_local:
             doubt = LIKELY
         elif (entity == "PERSON" and before not in ("of", "from")) or (
@@ -245,28 +241,27 @@ class Finder:
     def _is_street(self, start: int, end: int) -> bool:
         """As in "Dallas Avenue", "Dallas and Elm streets" and "the 400 block of Dallas"."""
         lower = self._lower
+        first = start - (lower[start - 1] in CUES.directions)
         return (
             (lower[end] in CUES.streets and self._is_named(end))
-            or lower[end - 1] in ("street", "road", "avenue")
-            or not {"streets", "avenues", "roads"}.isdisjoint(
-                lower[end + 2 : end + 3] if lower[end] == "and" else ()
+            or lower[end - 1] in ("street", "road", "avenue", "boulevard")
+            or (lower[end] == "and" and lower[end + 2] in ("streets", "avenues", "roads"))
+            or (
+                lower[first - 2] in ("block", "corner", "intersection") and lower[first - 1] == "of"
             )
-            or (lower[start - 2] == "block" and lower[start - 1] == "of")
         )
 
 
 def _narrow(name: Name, area: Name) -> bool:
     """If the area holds the name, keep only the readings for which that is so."""
-    pairs = [(r, a) for r in name.readings for a in areas_in(area.readings) if is_in(r[0], a)]
+    areas = [a for a in areas_in(area.readings) if a.kind != DISTRICT or a.speaks_english]
+    pairs = [(r, a) for r in name.readings for a in areas if r[0].is_in(a)]
     if pairs:
         name.is_narrowed = area.is_narrowed = True
         name.readings = tuple(dict.fromkeys(reading for reading, _ in pairs))
         area.readings = tuple(dict.fromkeys((outer, True) for _, outer in pairs))
     elif all(e.population < 1e5 and e.kind == TOWN for e, is_usual in name.readings if is_usual):
-        name.readings, name.is_narrowed = (
-            (),
-            True,
-        )  # It is a village there, which the gazetteer lacks.
+        name.readings, name.is_narrowed = (), True  # A village there, which the gazetteer lacks.
     return bool(pairs)
 
 

@@ -20,7 +20,6 @@ FOLDER = Path(__file__).parents[2] / "_shipped" / "places"  # From scripts/gazet
 TOWN, DISTRICT, REGION, COUNTRY, AREA = "TDRCA"  # An area is a sea, an island or the like.
 # These begin the keys that are not plain names: "#US.TX", "*FR", "=Tenn.", ",TX" and "~french".
 CODE, CAPITAL, EXACT, AFTER_COMMA, DEMONYM = "#*=,~"
-ENGLISH_SPEAKING = ("US", "GB", "CA", "AU", "IE", "NZ")
 
 _BLOCK = 2048  # Bytes between the keys that a table keeps in a list.
 _SHORT = {"saint": "st", "sainte": "ste", "mount": "mt", "fort": "ft"}
@@ -41,6 +40,13 @@ class Entry(NamedTuple):
     def country(self) -> str:
         return self.code[:2]
 
+    @property
+    def speaks_english(self) -> bool:
+        return self.code[:2] in ("US", "GB", "CA", "AU", "IE", "NZ")
+
+    def is_in(self, area: "Entry") -> bool:
+        return self != area and area.code in (self.code, self.country)
+
 
 Named = tuple[Entry, Iterable[str], Iterable[str]]  # With the keys of its usual and other names.
 Readings = tuple[tuple[Entry, bool], ...]  # What a key may mean, and if it is the usual name.
@@ -53,7 +59,7 @@ def key_of(name: str) -> str:
     return " ".join(_SHORT.get(word, word) for word in words.split())
 
 
-def pack(places: Iterable[Named]) -> tuple[bytes, bytes]:
+def pack(places: Iterable[Named]) -> list[bytes]:
     """Make two tables: ids by key, with "?" after that of another name, and entries by id."""
     ids, entries = defaultdict(list), []
     for entry, usual, others in places:
@@ -61,9 +67,7 @@ def pack(places: Iterable[Named]) -> tuple[bytes, bytes]:
         for key, mark in (dict.fromkeys(others, "?") | dict.fromkeys(usual, "")).items():
             ids[key].append(f"{entry.id}{mark}")
     names = ["\t".join([key, *found]) for key, found in ids.items() if key]
-    return "\n".join(["", *sorted(names), ""]).encode(), "\n".join(
-        ["", *sorted(entries), ""]
-    ).encode()
+    return ["\n".join(["", *sorted(lines), ""]).encode() for lines in (names, entries)]
 
 
 class _Table:
@@ -81,11 +85,8 @@ class _Table:
         start = self._lines.find(wanted, self._starts[block - 1], self._starts[block])
         if start < 0:
             return []
-        return (
-            self._lines[start + len(wanted) : self._lines.find(b"\n", start + 1)]
-            .decode()
-            .split("\t")
-        )
+        end = self._lines.find(b"\n", start + 1)
+        return self._lines[start + len(wanted) : end].decode().split("\t")
 
 
 class Gazetteer:
@@ -102,8 +103,17 @@ class Gazetteer:
                 found.setdefault(entry.id, (entry, number == marked))
         return tuple(found.values())
 
-    def one(self, key: str) -> Entry | None:
-        return next((entry for entry, _ in self.find(key)), None)
+    def coded(self, code: str) -> Entry | None:
+        return next((entry for entry, _ in self.find(CODE + code)), None)
+
+    def capital(self, of: Entry) -> Entry | None:
+        return next((entry for entry, _ in self.find(CAPITAL + of.country)), None)
+
+    def abbreviated(self, text: str, is_after_town: bool) -> Readings:
+        return self.find(EXACT + text) or (self.find(AFTER_COMMA + text) if is_after_town else ())
+
+    def home_of(self, demonym: str) -> Readings:
+        return self.find(DEMONYM + key_of(demonym))
 
     def areas(self, text: str) -> list[Entry]:
         """The countries and regions that "Texas", "GA" or "Ontario, Canada" may mean."""
@@ -111,18 +121,14 @@ class Gazetteer:
         for part in reversed([part.strip() for part in text.split(",")]):
             keys = key_of(part), EXACT + part, AFTER_COMMA + part, CODE + part.replace("-", ".")
             areas = [e for key in keys for e, _ in self.find(key) if e.kind in (REGION, COUNTRY)]
-            found = [e for e in areas if not found or any(is_in(e, f) for f in found)] or found
+            found = [e for e in areas if not found or any(e.is_in(f) for f in found)] or found
         return found
 
     def place(self, entry: Entry) -> Place:
-        region = self.one(CODE + entry.code) if "." in entry.code else None
+        region = self.coded(entry.code) if "." in entry.code else None
         precision = {TOWN: "town", COUNTRY: "country"}.get(entry.kind, "region")
         where = entry.name, region and region.name, entry.country or None
         return Place(*where, entry.latitude, entry.longitude, precision, max(entry.id, 0) or None)
-
-
-def is_in(entry: Entry, area: Entry) -> bool:
-    return entry != area and area.code in (entry.code, entry.country)
 
 
 @cache
