@@ -1,10 +1,10 @@
 """Whether a name that a user asks for is one of an event's."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 from .._errors import InputError
+from .._steps.places.gazetteer import key_of
 
 
 def checked(who: Iterable[str]) -> tuple[str, ...]:
@@ -24,5 +24,4 @@ def is_among(who: Iterable[str], names: Iterable[str | None]) -> bool:
 
 def _words(name: str) -> set[str]:
     """With no capitals or accents."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
-    return {*re.findall(r"\w+", plain)}
+    return {*re.findall(r"\w+", key_of(name))}

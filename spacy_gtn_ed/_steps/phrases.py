@@ -18,7 +18,7 @@ MAX_PHRASES = 12  # Of a role, that are compared.
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*(?:'s(?= ))?")  # "Orr's son" is not Orr.
 _AGE = re.compile(r"\b(\w+)[- ](?:year|yr|month|week|day)s?[- ]old")
-_AGE_AFTER = re.compile(r"(?:, | \(|,? aged )(\d\d?)(?:[,.)](?!\d)| (?=w[ae]))")
+AGE_AFTER = re.compile(r"(?:, | \(|,? aged? )(\d\d?)(?:[,.)](?!\d)| (?=w[ae]))")
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d+)?")
 _MALE = re.compile(r"^(?:he|him|his|mr\b.*)$|\b(?:man|boy|male|father|son|husband|brother)$")
 _FEMALE = re.compile(
@@ -50,12 +50,12 @@ class Wording:
 
     def phrase(self, mention: Mention) -> Phrase:
         text = self.plain(mention).replace("’", "'")
-        if text.isdecimal() and _AGE_AFTER.match(self.text, max(0, mention.start - 2)):
+        if text.isdecimal() and AGE_AFTER.match(self.text, max(0, mention.start - 2)):
             text += "-year-old"  # "Boy, 10, hurt".
         found = _read(text)
         # "Police" may only open a sentence.
         is_name = found.is_name and (len(found.words) > 1 or found.capitals[-1] in self._names)
-        age = _AGE_AFTER.match(self.text, mention.end)
+        age = AGE_AFTER.match(self.text, mention.end)
         return Phrase(mention, is_name, age[1] if age else found.age, *found[3:])
 
     def best(self, choices: list[list[Mention]]) -> list[Mention]:

@@ -15,6 +15,7 @@ from ..._events import Range
 from ..._io.text.words import is_common
 from ..._shipped.catalogue import NAMING
 from ..cleaning import text_of
+from ..phrases import AGE_AFTER
 from ..places.gazetteer import shipped
 
 _LISTS = tomllib.loads((NAMING / "words.toml").read_text("utf-8"))
@@ -27,7 +28,6 @@ SEX_OF |= dict.fromkeys(("she", "her", "hers", "herself"), "female")
 _KINDS = {"PERSON": "person", "ORG": "group", "": ""}  # Any other entity is a "thing".
 # In the letters of `NamedText._letter`: as in 'Omar al-Bashir', 'Lewis "Scooter" Libby'.
 _NAME = re.compile(r'(?:p-)?N(?:"N"N|[p-]*N|-n|[pn]+N)*')
-_AGE = re.compile(r"(?:, | \(|,? aged? )(\d\d?)(?:[,.)](?!\d)| (?=w[ae]))")
 _YEARS_OLD = re.compile(r"\b(\d\d?)[- ]years?[- ]old(?: [\w.-]+){0,4}\Z")
 _HONOUR = re.compile("[A-HJ-Z]{2,3}")  # OBE, but not III.
 _SHORT_TITLE = re.compile(r"[A-Z][a-z]{1,3} \.")  # "Sgt." is two tokens.
@@ -116,7 +116,7 @@ class NamedText:
     def _age(self, last: int) -> str:
         """It stands before or after a phrase: "34-year-old Ada Orr", "a man, 34,"."""
         end = self.ends[last]
-        age = _AGE.match(self.text, end) or _YEARS_OLD.search(self.text, max(end - 50, 0), end)
+        age = AGE_AFTER.match(self.text, end) or _YEARS_OLD.search(self.text, max(end - 50, 0), end)
         return age[1] if age and self.lower[last] not in SEX_OF else ""
 
     def _letter(self, i: int) -> str:

@@ -123,14 +123,13 @@ class Ranker:
         is_subject = any(a.deps[self._top(head)] in SUBJECTS for head in bearer.heads)
         if not bearer.words[1:] and (bearer.name.isupper() or not is_subject):
             return True  # It is likelier a dateline, a town or a broadcaster.
-        if "Justice:patient" in new.roles and _is_only(bearer, _HARMED, _ACCUSING):
+        sides = _side(new), _side(bearer)
+        if "Justice:patient" in new.roles and sides[1] == "harmed":
             return True
         if word in SEX_OF:
             return "official" in bearer.roles and _takes_part(new) and not _takes_part(bearer)
-        if _is_only(new, _HARMED, _ACCUSING) and _is_only(bearer, _ACCUSING, _HARMED):
-            return True
         is_alike = (new.age and bearer.age) or word in bearer.nouns
-        return bearer.roles <= {"official"} and not is_alike
+        return {*sides} == {"harmed", "accused"} or (bearer.roles <= {"official"} and not is_alike)
 
     def _clues(self, i: int, form: str, new: Bearer, bearer: Bearer, rank: int) -> list[str]:
         a = self._article
@@ -149,14 +148,12 @@ class Ranker:
             f"kind {bearer.kind} {new.kind or word} {min(len(bearer.words), 2)}",
             f"named {min(len(bearer.heads), 5)} {bearer in self._main}",
             f"listed {'conj' in (a.deps[k] for k in (j, *a.children[j]))}",
-            f"quoted {self._is_quoted(i)} {speaks[1]} {form}",
             f"speaks {speaks} {gap == 0} {'official' in bearer.roles}",
         ]
         if gap == 0:
             up, down = self._path(i, j)
-            clues.append(
-                f"clause {form} {a.deps[i]} {down in SUBJECTS} {'comp' in up} {'cl' in up}"
-            )
+            clause = f"{down in SUBJECTS} {'comp' in up} {'cl' in up}"
+            clues.append(f"clause {form} {a.deps[i]} {clause}")
             clues += [f"path {up} {down} {j < i}", f"down {down} {j < i}", f"up {up} {bool(down)}"]
         if sex := new.sex:
             heard, agree = self._heard.get(bearer), bearer.hints.count(sex)
@@ -173,11 +170,6 @@ class Ranker:
             clues += [f"opening {min(here, 4)} {rank}", f"again {form} {j < i} {min(here, 3)}"]
         return clues
 
-    def _is_quoted(self, i: int) -> bool:
-        text, start = self._article.text, self._article.starts[i]
-        mark = text.rfind('"', max(start - 400, 0), start)
-        return mark == 0 or (mark > 0 and text[mark - 1].isspace())
-
     def _path(self, i: int, j: int) -> tuple[str, str]:
         """The labels of the arcs from each token up to where they meet, or up a few steps."""
         a, ways = self._article, ([i], [self._top(j) if self._top(j) != i else j])
@@ -189,8 +181,9 @@ class Ranker:
         return ">".join(up[:_STEPS]), ">".join(down[:_STEPS])
 
 
-def _is_only(one: Bearer, roles: set[str], opposite: set[str]) -> bool:
-    return not one.roles.isdisjoint(roles) and one.roles.isdisjoint(opposite)
+def _side(one: Bearer) -> str:
+    is_harmed, is_accused = bool(one.roles & _HARMED), bool(one.roles & _ACCUSING)
+    return "" if is_harmed == is_accused else "harmed" if is_harmed else "accused"
 
 
 def _takes_part(one: Bearer) -> bool:

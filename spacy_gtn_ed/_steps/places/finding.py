@@ -118,9 +118,6 @@ class Finder:
                 is_land = words[end].islower() and not _LANDS.isdisjoint(lower[end : end + 2])
                 return Name(start, end, found, LIKELY, is_place=is_land)
             if found := find(key_of(text)):
-                if lower[start] in CUES.directions and not areas_in(found):  # "North Richmond"
-                    rest = find(key_of(text).partition(" ")[2])
-                    found += tuple((entry, False) for entry, _ in rest)
                 return Name(start, end, self._of_kind(found, start, end))
         if lower[start - 1] in CUES.inside and self._entity(start) == "GPE":
             end = next((i for i in range(start, stop) if self._entity(i) != "GPE"), stop)
