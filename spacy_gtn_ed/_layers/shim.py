@@ -23,9 +23,12 @@ _TABLE = "table:"
 class AveragingShim(ShimParts, PyTorchShim):
     """Takes quicker optimizer steps, and makes `use_averages` work for torch weights."""
 
+    table_rate = 1.0  # The share of the learning rate for tables of embeddings.
+
     def finish_update(self, optimizer: Optimizer, scale: float = 1.0) -> None:
         for name, weight in self.module.named_parameters():
-            step(optimizer, (self.id, name), weight, scale)
+            share = self.table_rate if name.startswith("tables.") else 1.0
+            step(optimizer, (self.id, name), weight, scale * share)
 
     @contextmanager
     def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
@@ -81,7 +84,7 @@ class LazyShim(AveragingShim):
         return next((weight.device for weight in self.module.parameters()), self._device)
 
     def build(self, tables: Tables) -> None:
-        self.tables = tables
+        self.tables, self.table_rate = tables, 1.0
         self.module = self._make_module(tables).to(self._device)
 
     def to_device(self, device_type: str, device_id: int) -> None:

@@ -13,6 +13,7 @@ from .._shipped.catalogue import BUNDLED
 from .learned import Learned
 
 _ENCODER = "1-bilstm.safetensors"
+_WARM_TABLE_RATE = 0.1  # At the full rate, they learn a small corpus by heart.
 
 
 def load_bundled(learned: Learned) -> bool:
@@ -32,6 +33,7 @@ def take_bundled_encoder(learned: Learned, docs: list[Doc]) -> None:
     if learned.vocab.lang == BUNDLED.manifest["lang"] and _settings(encoder) == _settings(bundled):
         shim_of(encoder).from_bytes(BUNDLED.files()[_ENCODER])
         encoder.attrs["grow"](encoder, docs, every_feature=True)
+        shim_of(encoder).table_rate = _WARM_TABLE_RATE
 
 
 def _fits(setting: str, model: Model | None) -> bool:
