@@ -1,6 +1,6 @@
 """Build the outlines of the incidents' map from Natural Earth's countries (public domain).
 
-It needs `pip install "shapely>=2.1" py7zr`.
+It needs `shapely` and `py7zr`, which project.yml installs.
 """
 
 import json
