@@ -10,8 +10,10 @@ def event(start, label, status="actual", **roles):
     return EventMention(start, start + 1, label, status=status, arguments=arguments)
 
 
-def roles(*events, text="x"):
-    kept = without_doubtful_accusations(Doc(English().vocab, text.split()), list(events), 0.6)
+def roles(*events, text="x", tag="VBD"):
+    kept = without_doubtful_accusations(
+        Doc(English().vocab, (words := text.split()), tags=[tag] * len(words)), list(events), 0.6
+    )
     return [[argument.label for argument in one.arguments] for one in kept]
 
 
@@ -40,3 +42,15 @@ def test_what_a_protest_is_against_is_no_charge():
     events = event(0, "Justice:Arrest-Jail", reason=(13, 0.99)), event(2, "Conflict:Demonstrate")
     assert roles(*events, text="A P over the x")[0] == []
     assert roles(*events, text="A P upon the x")[0] == ["reason"]
+
+
+def test_a_charge_in_an_offence_does_not_make_its_agent():
+    events = event(2, "Justice:Charge-Indict", patient=(0, 0.9)), event(4, "Life:Die", agent=(0, 1))
+    assert roles(*events, text="H C S", tag="NN")[1] == []
+    assert roles(*events, text="H C S", tag="VBD")[1] == ["agent"]
+
+
+def test_leaving_hospital_is_no_release_from_custody():
+    release = event(0, "Justice:Release-Parole")
+    assert roles(release, text="R from hospital") == []
+    assert roles(release, text="R on bail from hospital") == roles(release, text="R") == [[]]
