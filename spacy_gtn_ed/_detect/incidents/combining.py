@@ -11,10 +11,11 @@ from .likeness import HARM
 from .reports import ArticleReport, Listed
 from .wording import WORD
 
+_LEVELS = [None, "country", "region", "town"]
 _EXACTNESS: dict[str, Callable[[Any], Any]] = {
     "label": lambda incident: incident.label not in HARM,
     "date": lambda incident: len(incident.date),
-    "place": lambda incident: _precision(incident),
+    "place": lambda i: (bool(i.place), _LEVELS.index(i.location and i.location.precision)),
     "agent": lambda incident: bool(_names(incident.agent)),
     "suspect": lambda incident: bool(_names(incident.suspect)),
     "patient": lambda incident: bool(_names(incident.patient)),
@@ -44,11 +45,13 @@ def combine(id: str, told: list[tuple[ArticleReport, Incident]]) -> Listed:
             if found := giver.incident.evidence.get(cell):
                 cells["evidence"][cell] = replace(found, record=giver.article.id)
     first, placed = (givers["label"] or accounts[0]).incident, givers["place"]
+    counted = givers["killed"] or givers["injured"]  # The quote must not give an outdated toll.
+    is_current = (first.killed, first.injured) == (cells.get("killed"), cells.get("injured"))
     incident = Incident(
         **cells,
         status=first.status,
         score=max(account.incident.score for account in accounts),
-        quote=first.quote,
+        quote=counted.incident.quote if counted and not is_current else first.quote,
         location=placed.incident.location if placed else None,
         is_main=any(account.incident.is_main for account in accounts),
         is_aggregate=first.is_aggregate,
@@ -91,11 +94,9 @@ def _giving(accounts: list[_Account], cell: str) -> list[tuple[_Account, int]]:
 
 
 def _most_exact(accounts: list[_Account], cell: str) -> _Account | None:
-    ranks = [
-        ((_EXACTNESS[cell](account.incident), votes, account.incident.is_main), account)
-        for account, votes in _giving(accounts, cell)
-    ]
-    return max(ranks, key=lambda ranked: ranked[0])[1] if ranks else None
+    given, exactness = _giving(accounts, cell), _EXACTNESS[cell]
+    ranks = [(exactness(account.incident), n, account.incident.is_main) for account, n in given]
+    return given[ranks.index(max(ranks))][0] if given else None
 
 
 def _latest(accounts: list[_Account], cell: str) -> _Account | None:
@@ -118,11 +119,6 @@ def _settle(givers: dict[str, _Account | None]) -> None:
     if agent and suspect and _names(agent.incident.agent) & _names(suspect.incident.suspect):
         is_settled = (agent.article.published or "") > (suspect.article.published or "z")
         givers["suspect" if is_settled else "agent"] = None
-
-
-def _precision(incident: Incident) -> tuple[bool, int]:
-    levels = [None, "country", "region", "town"]
-    return bool(incident.place), levels.index(incident.location and incident.location.precision)
 
 
 def _names(phrases: tuple[str, ...]) -> set[str]:

@@ -15,6 +15,7 @@ from .reports import digest_of
 _INDEX = """INSERT OR IGNORE INTO keys SELECT value, report FROM reports, json_each(reports.keys)
     WHERE report IN unlinked ORDER BY 1, 2"""
 _DISTURB = "INSERT OR IGNORE INTO unlinked SELECT other FROM seen_by WHERE report IN unlinked"
+_LINKS = "SELECT rank, support, later, earlier FROM links WHERE later = :r OR earlier = :r"
 _LIKELIEST = """SELECT other FROM sees WHERE report = ?
     GROUP BY other HAVING count(*) > 1 ORDER BY count(*) DESC, other DESC LIMIT 6"""
 
@@ -47,31 +48,30 @@ class Joiner:
         for (earlier,) in self._sql(_LIKELIEST, [report]):
             if (other := self._clues(earlier)).article != own.article:
                 strength = support(own, other)
-                if strength >= THRESHOLD and strength - doubt(own, other) >= THRESHOLD:
-                    links[earlier] = strength
+                if strength >= THRESHOLD and (net := strength - doubt(own, other)) >= THRESHOLD:
+                    links[earlier] = (strength, net + (own.is_story and other.is_story))
         for (earlier,) in [*self._sql("SELECT earlier FROM links WHERE later = ?", [report])]:
             if not links.pop(earlier, None):
                 self._sql("DELETE FROM links WHERE later = ? AND earlier = ?", (report, earlier))
-        for earlier, strength in links.items():
-            self._sql("INSERT INTO links VALUES (?, ?, ?)", (report, earlier, strength))
+        for earlier, link in links.items():
+            self._sql("INSERT INTO links VALUES (?, ?, ?, ?)", (report, earlier, *link))
 
     def _groups(self, start: int) -> list[list[int]]:
-        """Follow the strongest links first. All that a group knows can speak against the next."""
+        """Follow the surest links first. What a report leaves out, its group fills in."""
         groups, links, waiting = {start: [start]}, set(), [start]
         for report in waiting:
             self._sql("DELETE FROM ungrouped WHERE report = ?", [report])
-            query = "SELECT support, later, earlier FROM links WHERE later = :r OR earlier = :r"
-            for link in self._sql(query, {"r": report}):
+            for link in self._sql(_LINKS, {"r": report}):
                 links.add(link)
-                for other in {*link[1:]}.difference(groups):
+                for other in {*link[2:]}.difference(groups):
                     groups[other] = [other]
                     waiting.append(other)
         known = {report: self._clues(report) for report in groups}  # By a group's first report.
         articles = {report: {clues.article} for report, clues in known.items()}
-        for strength, *ends in sorted(links, reverse=True):
+        for _, strength, *ends in sorted(links, reverse=True):
             b, a = sorted((groups[end][0] for end in ends), key=lambda r: len(groups[r]))
-            is_apart = a == b or not articles[a].isdisjoint(articles[b])
-            if not is_apart and strength - doubt(known[a], known[b]) >= THRESHOLD:
+            sides = (filled(self._clues(end), known[groups[end][0]]) for end in ends)
+            if articles[a].isdisjoint(articles[b]) and strength - doubt(*sides) >= THRESHOLD:
                 known[a] = filled(known[a], known.pop(b))
                 articles[a] |= articles[b]
                 groups[a] += groups[b]

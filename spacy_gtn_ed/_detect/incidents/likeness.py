@@ -9,13 +9,13 @@ from zlib import crc32
 
 from ..._io.text.words import is_common
 from .reports import ArticleReport
-from .wording import WORD, heaviest, telling_words
+from .wording import KEPT_WORDS, WORD, heaviest, telling_words
 
 HARM = ("Life:Die", "Life:Injure", "Disaster:Damage")
 CAUSES = ("Conflict:Attack", "Disaster:Accident", "Disaster:Natural")
-THRESHOLD = 0.3  # Of support less doubt. The settings were chosen with benchmarks/joining.py.
+THRESHOLD = 0.35  # Of support less doubt. The settings were chosen with benchmarks/joining.py.
 
-_GAPS = [(1, 0), (3, 0.05), (10, 0.15), (60, 0.3), (math.inf, 0.45)]  # Days, and their doubt.
+_GAPS = [(1, 0), (3, 0.05), (10, 0.25), (60, 0.3), (math.inf, 0.45)]  # Days, and their doubt.
 _WEEKDAY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
 _FULL_NAME = re.compile(r"[A-Z][\w.'’-]*(?: [A-Z][\w.'’-]*)* ([A-Z][\w'’-]+)")
 
@@ -24,6 +24,7 @@ class Clues(NamedTuple):
     """A store saves these as a list, in this order."""
 
     article: str
+    is_story: bool  # Whether the article's wording is about it.
     kind: str  # Only incidents of one kind are compared.
     is_natural: bool | None
     date: str | None
@@ -45,7 +46,6 @@ def clues_of(article: ArticleReport) -> Iterator[Clues]:
         for i in article.incidents
     ]
     taken = {kind for kind, i in zip(kinds, article.incidents, strict=True) if i.is_main}
-    version = article.version
     for kind, incident in zip(kinds, article.incidents, strict=True):
         # The article's wording is that of its main story, and of the harm that lies behind it.
         is_story = incident.is_main or (kind.startswith("harm") and kind not in taken)
@@ -57,7 +57,8 @@ def clues_of(article: ArticleReport) -> Iterator[Clues]:
         at, weekday = incident.location, _WEEKDAY.search(incident.quote)
         day = incident.date if len(incident.date or "") == 10 else article.published
         yield Clues(
-            version,
+            article.version,
+            is_story,
             kind,
             incident.label == "Disaster:Natural" if incident.label in CAUSES else None,
             incident.date,
@@ -88,52 +89,58 @@ def keys_of(clues: Clues) -> list[int]:
 
 
 def support(a: Clues, b: Clues) -> float:
-    return (
-        sum([a.words[word] * b.words[word] for word in a.words.keys() & b.words.keys()]) / 100**2
-        + 0.15 * _is_one_town(a, b)
-        + 0.25 * _names_one(a, a.victims + a.doers, b, b.victims + b.doers)
-        + 0.15 * (a.toll == b.toll > 2)
-    )
+    wording = sum([a.words[word] * b.words[word] for word in a.words.keys() & b.words.keys()])
+    is_named = _names_one(a, a.victims + a.doers, b, b.victims + b.doers)
+    return wording / 100**2 + 0.15 * (_is_one_town(a, b) + is_named + (a.toll == b.toll > 2))
 
 
 def doubt(a: Clues, b: Clues) -> float:
-    """Cells that clash forbid a join. Only the same people make that likelier a misreading."""
+    """Cells that clash forbid a join, unless the same names make that likelier a misreading."""
     gap = abs(a.day - b.day) if a.day and b.day else None
     if a.date and b.date and not (a.date.startswith(b.date) or b.date.startswith(a.date)):
         is_overnight = gap == 1 and a.toll == b.toll > 1
-        clashes, unsure = not is_overnight, 0.05 if gap == 1 else 0.4
+        clashes, unsure = int(not is_overnight), 0.05 if gap == 1 else 0.4
     elif gap is None:
-        is_other_toll = a.toll != b.toll and max(a.toll, b.toll) < 10  # Large ones often rise.
-        clashes, unsure = _clash(a, a.weekday, b, b.weekday), 0.3 if is_other_toll else 0.2
+        clashes, unsure = int(_clash(a, a.weekday, b, b.weekday)), 0.1
+        if max(a.toll, b.toll) < 10:  # Larger incidents are rarer, and their tolls often rise.
+            unsure = 0.2 if a.toll == b.toll else 0.3
+        unsure -= 0.025 * min(_shared_names(a, b), 4)
     else:
-        clashes, unsure = False, next(cost for days, cost in _GAPS if gap <= days)
-    if not _is_one_town(a, b):
-        places = [(a.town, b.town), (a.region, b.region), (a.country, b.country)]
-        if differing := [(x, y) for x, y in places if x and y and x != y]:
-            unsure += 0.05
-            clashes |= _clash(a, differing[0][0], b, differing[0][1])
+        clashes, unsure = 0, next(cost for days, cost in _GAPS if gap <= days)
     if _clash(a, " ".join(a.victims), b, " ".join(b.victims)):
-        clashes |= max(a.toll, b.toll) < 2
+        clashes += max(a.toll, b.toll) < 2
         unsure += 0.1
-    clashes |= {a.is_natural, b.is_natural} == {True, False}
-    is_shared = _names_one(a, a.victims, b, b.victims)
-    if clashes and not (is_shared or (a.toll == b.toll and _names_one(a, a.doers, b, b.doers))):
-        return math.inf
-    return unsure
+    is_unlike = {a.is_natural, b.is_natural} == {True, False}
+    places = [(a.town, b.town), (a.region, b.region), (a.country, b.country)]
+    if not _is_one_town(a, b) and (differing := [(x, y) for x, y in places if x and y and x != y]):
+        unsure += 0.05
+        is_unlike |= _clash(a, differing[0][0], b, differing[0][1])
+    if not (clashes or is_unlike) or _names_one(a, a.victims, b, b.victims):
+        return unsure
+    if a.toll == b.toll and _names_one(a, a.doers, b, b.doers):
+        return unsure
+    is_brief = min(len(a.words), len(b.words)) < KEPT_WORDS  # Brief ones follow a formula.
+    is_apart = is_unlike or is_brief or clashes > 1 or _shared_names(a, b) < 3
+    return math.inf if is_apart else unsure + 0.2
 
 
 def filled(a: Clues, b: Clues) -> Clues:
-    """What two groups know together."""
-    cells: list[Any] = [own or other for own, other in zip(a, b, strict=True)]
-    return Clues(*cells)._replace(
-        day=b.day if b.date and not a.date else a.day or b.day,
-        victims=sorted({*a.victims, *b.victims})[:20],
-    )
+    """What two know together. Where they differ, the first counts."""
+    cells: list[Any] = [own or other or own for own, other in zip(a, b, strict=True)]
+    day = b.day if b.date and not a.date else a.day or b.day
+    return Clues(*cells)._replace(day=day, victims=sorted({*a.victims, *b.victims})[:20])
 
 
 def _is_one_town(a: Clues, b: Clues) -> bool:
-    is_near = a.point and b.point and math.dist(a.point, b.point) < 0.2  # Degrees.
+    is_near = a.point and b.point and math.dist(a.point, b.point) < 0.4  # Degrees.
     return bool(is_near or (a.town and a.town == b.town))
+
+
+def _shared_names(a: Clues, b: Clues) -> int:
+    """How many rare words both use, besides weekdays and their place's name."""
+    places = f"{a.town} {b.town} {a.region}".lower()
+    words = (w for w in a.words.keys() & b.words.keys() if len(w) > 3 and w.isalpha())
+    return sum(not (w in places or w.endswith("day") or is_common(w)) for w in words)
 
 
 def _names_one(a: Clues, in_a: list[str], b: Clues, in_b: list[str]) -> bool:

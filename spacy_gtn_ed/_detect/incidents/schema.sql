@@ -60,7 +60,7 @@ CREATE TABLE fields (name TEXT PRIMARY KEY);  -- Those that were kept.
 CREATE TABLE replaced (version TEXT PRIMARY KEY) WITHOUT ROWID;  -- So that none comes back.
 CREATE TABLE keys (key INTEGER, report INTEGER, PRIMARY KEY (key, report)) WITHOUT ROWID;
 CREATE TABLE links (
-    later INTEGER, earlier INTEGER, support REAL, PRIMARY KEY (later, earlier)
+    later INTEGER, earlier INTEGER, support REAL, rank REAL, PRIMARY KEY (later, earlier)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_earlier ON links (earlier);
 -- Reports whose links, or whose incident, must be worked out again.

@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import product
 from pathlib import Path
 
 from ..._errors import InputError
@@ -14,7 +15,7 @@ from ..reading.fields import Fields
 from ..records import InputRecord
 from .combining import combine
 from .joining import Joiner
-from .likeness import THRESHOLD, Clues, clues_of, keys_of, support
+from .likeness import THRESHOLD, Clues, clues_of, doubt, keys_of, support
 from .reports import ArticleReport, Listed, digest_of, unread
 from .rows import IncidentTable
 from .wording import is_reprint
@@ -67,8 +68,7 @@ class Store:
     def __init__(self, db: sqlite3.Connection, fields: Fields, note: Callable[[str], None]) -> None:
         self._db, self._sql, self._fields, self._note = db, db.execute, fields, note
         [(self._last_before,)] = self._sql("SELECT coalesce(max(article), 0) FROM articles")
-        kept = [name for (name,) in self._sql("SELECT name FROM fields ORDER BY rowid")]
-        self.keep = fields.keep or kept
+        self.keep = fields.keep or [n for (n,) in self._sql("SELECT * FROM fields ORDER BY rowid")]
         self._model = self._digest = ""
         self.added = 0
 
@@ -114,10 +114,9 @@ class Store:
                 self._db.commit()
                 saved = time.monotonic()
         self._db.commit()
-        self._join()
+        self._join(IncidentTable())
 
-    def _join(self) -> None:
-        table = IncidentTable()
+    def _join(self, table: IncidentTable) -> None:
         columns = [name for _, name, *_ in self._sql("PRAGMA table_info(incidents)")]
         save = f"INSERT OR REPLACE INTO incidents VALUES (:{', :'.join(columns)})"
         for id, reports in Joiner(self._db).changed_incidents():
@@ -140,34 +139,40 @@ class Store:
         return combine(id, told)
 
     def _add(self, new: ArticleReport) -> None:
-        outdated = []
+        outdated, told, heirs = [], list(clues_of(new)), []
         query = "SELECT article, published, phrases FROM articles WHERE name = ?"
         for old, published, phrases in self._sql(query, [new.name]).fetchall():
             is_saved = old <= self._last_before  # One run may hold two files that share ids.
-            is_firm = is_saved and new.name == new.id and not _ROW_NUMBER.fullmatch(new.id)
-            if is_firm or is_reprint(json.loads(phrases), new.phrases):
+            is_firm = new.name == new.id and not _ROW_NUMBER.fullmatch(new.id)
+            if is_saved and published == new.published and not is_firm:
+                is_firm = any(net >= THRESHOLD for net, _, _ in self._alike(old, told))
+            if (is_saved and is_firm) or is_reprint(json.loads(phrases), new.phrases):
                 if published and new.published and published > new.published:
                     self._sql("INSERT INTO replaced VALUES (?)", [new.version])
                     return
                 if is_saved or (published or "") < (new.published or ""):
                     outdated.append(old)
+                    heirs += self._alike(old, told)
         self.added += 1
         self._sql("INSERT OR IGNORE INTO models VALUES (?, ?)", (self._digest, self._model))
         kept, phrases = _as_json(new.kept), _as_json(new.phrases)
         row = (new.id, new.published, kept, self._model, new.name, new.version, phrases)
         number = self._sql("INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-        # A new version's incidents inherit the ids of the old one's.
-        query = "SELECT incident, clues FROM reports WHERE article = ? AND incident IS NOT NULL"
-        held = [(id, Clues(*json.loads(c))) for n in outdated for id, c in self._sql(query, [n])]
-        for incident, clues in zip(new.incidents, clues_of(new), strict=True):
-            ids = [(support(clues, old), id) for id, old in held if old.kind == clues.kind]
-            strength, id = max(ids, default=(0, None))
-            id = id if strength >= THRESHOLD else None
+        ids = {n: id for _, n, id in sorted(heirs)}  # A new version inherits the old one's.
+        for n, (incident, clues) in enumerate(zip(new.incidents, told, strict=True)):
             cells = _as_json(incident_as_json(incident))
-            values = (number, id, cells, _as_json(clues), _as_json(keys_of(clues)))
+            values = (number, ids.get(n), cells, _as_json(clues), _as_json(keys_of(clues)))
             insert = "INSERT OR IGNORE INTO reports VALUES (?, ?, ?, ?, ?, ?)"
             # Its number sorts by day, and is the same whenever it comes.
             report = (clues.day or 0) << 40 | int(digest_of(clues.article, incident.quote)[:10], 16)
             while not self._sql(insert, (report, *values)).rowcount:
                 report += 1
         self._db.executemany("DELETE FROM articles WHERE article = ?", zip(outdated))
+
+    def _alike(self, article: int, told: list[Clues]) -> Iterator[tuple[float, int, str]]:
+        """For a saved article's like incidents: support less doubt, index in `told`, and id."""
+        query = "SELECT incident, clues FROM reports WHERE article = ? AND incident IS NOT NULL"
+        for (id, saved), (n, new) in product(self._sql(query, [article]), enumerate(told)):
+            old = Clues(*json.loads(saved))
+            if old.kind == new.kind and (strength := support(new, old)) >= THRESHOLD:
+                yield strength - doubt(new, old), n, id

@@ -9,6 +9,7 @@ from zlib import crc32
 from ..._io.text.words import is_common
 
 WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+")
+KEPT_WORDS = 40
 
 
 def telling_words(text: str) -> dict[str, int]:
@@ -29,7 +30,7 @@ def telling_words(text: str) -> dict[str, int]:
 
 
 def heaviest(weights: Mapping[str, float]) -> dict[str, int]:
-    words = sorted(weights, key=weights.__getitem__, reverse=True)[:40]
+    words = sorted(weights, key=weights.__getitem__, reverse=True)[:KEPT_WORDS]
     length = math.hypot(*(weights[word] for word in words))
     return {word: round(100 * weights[word] / length) for word in words}
 
