@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import threading
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -80,7 +81,7 @@ def query(sql, *values, path="s.db"):
 def crowd(count, seed=0):
     """Articles so alike that they crowd each other's keys, with chains, gaps and conflicts."""
     rng = random.Random(seed)
-    names = [f"Zq{a}{b}" for a in "abcdefgh" for b in "abcde"]
+    names = [f"Zq{a}{b}" for a in "abcdefgh" for b in "abcdefg"]
     return [
         article(
             f"c{n}",
@@ -101,6 +102,7 @@ def test_a_row_has_the_most_exact_date_and_place_and_the_latest_toll():
     assert (row["killed"], row["injured"]) == (15, 30)  # The late reprint has the old toll.
     assert row["sources"] == 2
     assert [row["evidence"][cell]["record"] for cell in ("date", "killed")] == ["first", "vague"]
+    assert row["quote"] == VAGUE["text"]  # The first one's says 12.
 
 
 @pytest.mark.parametrize(("is_main", "killed"), [(True, 9), (False, 12)])
@@ -152,6 +154,42 @@ def test_one_victim_outweighs_a_misread_date():
     a = article("a", 5, "Remi Dufresne was shot at Perrache", date="2020-05-04", **cells)
     b = article("b", 9, "Perrache mourns Remi Dufresne", date="2020-05-08", **cells)
     assert groups(listed([a, b])) == [["a", "b"]]
+
+
+def long_story(id, date, **cells):
+    filler = " ".join(f"{first}{last}" for first in "123456" for last in "1234567")
+    text = f"Shots at Perrache, say Odile Vasseur and Yann Corbel. {filler} ({id})"
+    return article(id, 5, text, date=date, killed=1, **cells)
+
+
+def test_long_articles_with_the_same_rare_names_outweigh_one_misread_cell_only():
+    a = long_story("a", "2020-05-04", patient=("Remi Dufresne",))
+    assert len(listed([a, long_story("b", "2020-05-03")])) == 1
+    assert len(listed([a, long_story("c", "2020-05-03", patient=("Luc Mercadier",))])) == 2
+    assert len(listed([a, long_story("d", "2020-05-04", at=LILLE)])) == 2
+
+
+def test_brief_notices_of_two_days_stay_apart_though_they_name_the_same_officials():
+    text = "A man was shot and taken to Desgenettes hospital, said spokeswoman Odile Vasseur"
+    days = [article(f"d{n}", 5, f"{text} ({n})", date=f"2020-05-0{n}", killed=1) for n in (3, 4)]
+    assert len(listed(days)) == 2
+
+
+def test_one_misread_date_in_a_group_keeps_nobody_out():
+    named = {"patient": ("Remi Dufresne",), "killed": 1}
+    text = "Shots at Perrache, says Odile Vasseur"
+    right = article("right", 5, f"{text} now", date="2020-05-04", **named)
+    for misread in ("2020-05-03", "2020-05-05"):
+        wrong = article("wrong", 5, f"{text} now!", date=misread, **named)
+        other = article("other", 5, "Perrache fears more shots", date="2020-05-04", killed=1)
+        assert len(listed([right, wrong, other])) == 1
+
+
+def test_main_stories_are_joined_before_an_articles_other_incidents():
+    twice = article("twice", 4, "Perrache bomb stuns Odile Vasseur. Twelve died.", killed=11)
+    [main] = TOLD[twice["text"]]
+    TOLD[twice["text"]] = [main, replace(main, is_main=False, killed=12, injured=30)]
+    assert ["first", "twice"] in [sorted(row["main_in"]) for row in listed([FIRST, twice])]
 
 
 def test_a_vague_article_does_not_bridge_two_incidents():
@@ -224,6 +262,17 @@ def test_a_changed_article_replaces_its_earlier_self_and_keeps_the_id(names):
     for again in ([new], [old, new], [old]):
         [row] = listed(again, "s.db", keep="url")
         assert (row["incident"], row["killed"], len(row["records"])) == (before["incident"], 11, 1)
+
+
+@pytest.mark.parametrize("names", [{"id": 7}, {"id": None, "url": "https://a.org/x"}])
+def test_a_rewritten_article_replaces_its_self_only_if_day_and_incident_match(names):
+    names = {"url": None} | names
+    listed([FIRST | names], "s.db", keep="url")
+    new = article("", 4, "Odile Vasseur now counts 9 dead at Perrache", killed=9) | names
+    [row] = listed([new], "s.db", keep="url")
+    assert (row["killed"], len(row["records"])) == (9, 1)
+    like = article("", 4, "Perrache quake: Odile Vasseur counts 2", label="Disaster:Natural")
+    assert len(listed([like | names], "s.db", keep="url")) == 2
 
 
 def test_a_retraction_removes_its_incident_but_an_older_version_replaces_nothing():

@@ -11,6 +11,7 @@ from .likeness import HARM
 from .reports import ArticleReport, Listed
 from .wording import WORD
 
+_BLANK = Incident(label="", status=None, score=0, quote="")
 _LEVELS = [None, "country", "region", "town"]
 _EXACTNESS: dict[str, Callable[[Any], Any]] = {
     "label": lambda incident: incident.label not in HARM,
@@ -40,21 +41,19 @@ def combine(id: str, told: list[tuple[ArticleReport, Incident]]) -> Listed:
     _settle(givers)
     cells: dict[str, Any] = {"evidence": {}}
     for cell, giver in givers.items():
-        if giver:
-            cells[cell] = getattr(giver.incident, cell)
-            if found := giver.incident.evidence.get(cell):
-                cells["evidence"][cell] = replace(found, record=giver.article.id)
+        cells[cell] = getattr(giver.incident if giver else _BLANK, cell)
+        if giver and (found := giver.incident.evidence.get(cell)):
+            cells["evidence"][cell] = replace(found, record=giver.article.id)
     first, placed = (givers["label"] or accounts[0]).incident, givers["place"]
     counted = givers["killed"] or givers["injured"]  # The quote must not give an outdated toll.
-    is_current = (first.killed, first.injured) == (cells.get("killed"), cells.get("injured"))
-    incident = Incident(
+    is_current = (first.killed, first.injured) == (cells["killed"], cells["injured"])
+    incident = replace(
+        first,
         **cells,
-        status=first.status,
         score=max(account.incident.score for account in accounts),
         quote=counted.incident.quote if counted and not is_current else first.quote,
         location=placed.incident.location if placed else None,
         is_main=any(account.incident.is_main for account in accounts),
-        is_aggregate=first.is_aggregate,
     )
     main_in = tuple(a.article.id for a in accounts if a.incident.is_main)
     sources = len({account.source for account in accounts})
@@ -122,5 +121,4 @@ def _settle(givers: dict[str, _Account | None]) -> None:
 
 
 def _names(phrases: tuple[str, ...]) -> set[str]:
-    words = WORD.findall(" ".join(phrases))
-    return {word for word in words if word[0].isupper() and not is_common(word)}
+    return {w for w in WORD.findall(" ".join(phrases)) if w[0].isupper() and not is_common(w)}

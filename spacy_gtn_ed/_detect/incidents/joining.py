@@ -36,8 +36,7 @@ class Joiner:
             self._link(report)
         self._sql("DELETE FROM unlinked")
         while row := self._sql("SELECT report FROM ungrouped LIMIT 1").fetchone():
-            for group in self._groups(row[0]):
-                yield self._identify(group), group
+            yield from ((self._identify(group), group) for group in self._groups(row[0]))
 
     def _load(self, report: int) -> Clues:
         [(saved,)] = self._sql("SELECT clues FROM reports WHERE report = ?", [report])

@@ -101,10 +101,10 @@ def doubt(a: Clues, b: Clues) -> float:
         is_overnight = gap == 1 and a.toll == b.toll > 1
         clashes, unsure = int(not is_overnight), 0.05 if gap == 1 else 0.4
     elif gap is None:
-        clashes, unsure = int(_clash(a, a.weekday, b, b.weekday)), 0.1
-        if max(a.toll, b.toll) < 10:  # Larger incidents are rarer, and their tolls often rise.
-            unsure = 0.2 if a.toll == b.toll else 0.3
+        low, high = sorted((a.toll, b.toll))  # Large incidents are rarer, and their tolls rise.
+        unsure = 0.3 if low < high < 10 else 0.1 if low >= 5 and high >= 10 else 0.2
         unsure -= 0.025 * min(_shared_names(a, b), 4)
+        clashes = int(_clash(a, a.weekday, b, b.weekday))
     else:
         clashes, unsure = 0, next(cost for days, cost in _GAPS if gap <= days)
     if _clash(a, " ".join(a.victims), b, " ".join(b.victims)):
@@ -115,9 +115,8 @@ def doubt(a: Clues, b: Clues) -> float:
     if not _is_one_town(a, b) and (differing := [(x, y) for x, y in places if x and y and x != y]):
         unsure += 0.05
         is_unlike |= _clash(a, differing[0][0], b, differing[0][1])
-    if not (clashes or is_unlike) or _names_one(a, a.victims, b, b.victims):
-        return unsure
-    if a.toll == b.toll and _names_one(a, a.doers, b, b.doers):
+    is_shared = a.toll == b.toll and _names_one(a, a.doers, b, b.doers)
+    if not (clashes or is_unlike) or is_shared or _names_one(a, a.victims, b, b.victims):
         return unsure
     is_brief = min(len(a.words), len(b.words)) < KEPT_WORDS  # Brief ones follow a formula.
     is_apart = is_unlike or is_brief or clashes > 1 or _shared_names(a, b) < 3

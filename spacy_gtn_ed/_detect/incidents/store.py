@@ -18,7 +18,6 @@ from .joining import Joiner
 from .likeness import THRESHOLD, Clues, clues_of, doubt, keys_of, support
 from .reports import ArticleReport, Listed, digest_of, unread
 from .rows import IncidentTable
-from .wording import is_reprint
 
 VERSION = 1
 CACHE_KB = 200_000
@@ -142,11 +141,12 @@ class Store:
         outdated, told, heirs = [], list(clues_of(new)), []
         query = "SELECT article, published, phrases FROM articles WHERE name = ?"
         for old, published, phrases in self._sql(query, [new.name]).fetchall():
+            a, b = {*json.loads(phrases)}, {*new.phrases}
             is_saved = old <= self._last_before  # One run may hold two files that share ids.
             is_firm = new.name == new.id and not _ROW_NUMBER.fullmatch(new.id)
             if is_saved and published == new.published and not is_firm:
                 is_firm = any(net >= THRESHOLD for net, _, _ in self._alike(old, told))
-            if (is_saved and is_firm) or is_reprint(json.loads(phrases), new.phrases):
+            if (is_saved and is_firm) or 2 * len(a & b) > min(len(a), len(b)):  # Or a reprint.
                 if published and new.published and published > new.published:
                     self._sql("INSERT INTO replaced VALUES (?)", [new.version])
                     return

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from zlib import crc32
 
 from ..._io.text.words import is_common
@@ -40,7 +40,3 @@ def phrases_of(text: str) -> tuple[int, ...]:
     words = WORD.findall(text[:1000].lower())
     runs = (" ".join(words[i : i + 4]) for i in range(max(len(words) - 3, 1)))
     return tuple(sorted({crc32(run.encode()) for run in runs})[:16])
-
-
-def is_reprint(a: Collection[int], b: Collection[int]) -> bool:
-    return 2 * len(set(a) & set(b)) > min(len(a), len(b))
