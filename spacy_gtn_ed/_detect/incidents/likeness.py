@@ -118,9 +118,8 @@ def doubt(a: Clues, b: Clues) -> float:
     is_shared = a.toll == b.toll and _names_one(a, a.doers, b, b.doers)
     if not (clashes or is_unlike) or is_shared or _names_one(a, a.victims, b, b.victims):
         return unsure
-    is_brief = min(len(a.words), len(b.words)) < KEPT_WORDS  # Brief ones follow a formula.
-    is_apart = is_unlike or is_brief or clashes > 1 or _shared_names(a, b) < 3
-    return math.inf if is_apart else unsure + 0.2
+    is_unlike |= min(len(a.words), len(b.words)) < KEPT_WORDS  # Brief ones follow a formula.
+    return math.inf if is_unlike or clashes > 1 or _shared_names(a, b) < 3 else unsure + 0.2
 
 
 def filled(a: Clues, b: Clues) -> Clues:
