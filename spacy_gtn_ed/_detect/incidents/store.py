@@ -138,7 +138,7 @@ class Store:
         return combine(id, told)
 
     def _add(self, new: ArticleReport) -> None:
-        outdated, told, heirs = [], list(clues_of(new)), []
+        outdated, told = [], list(clues_of(new))
         query = "SELECT article, published, phrases FROM articles WHERE name = ?"
         for old, published, phrases in self._sql(query, [new.name]).fetchall():
             a, b = {*json.loads(phrases)}, {*new.phrases}
@@ -152,13 +152,13 @@ class Store:
                     return
                 if is_saved or (published or "") < (new.published or ""):
                     outdated.append(old)
-                    heirs += self._alike(old, told)
         self.added += 1
         self._sql("INSERT OR IGNORE INTO models VALUES (?, ?)", (self._digest, self._model))
         kept, phrases = _as_json(new.kept), _as_json(new.phrases)
         row = (new.id, new.published, kept, self._model, new.name, new.version, phrases)
         number = self._sql("INSERT INTO articles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-        ids = {n: id for _, n, id in sorted(heirs)}  # A new version inherits the old one's.
+        alike = sorted(match for old in outdated for match in self._alike(old, told))
+        ids = {n: id for _, n, id in alike}  # A new version inherits the old one's.
         for n, (incident, clues) in enumerate(zip(new.incidents, told, strict=True)):
             cells = _as_json(incident_as_json(incident))
             values = (number, ids.get(n), cells, _as_json(clues), _as_json(keys_of(clues)))
