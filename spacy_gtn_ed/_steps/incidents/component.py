@@ -13,13 +13,13 @@ from ..._place import Place
 from ..._shipped.catalogue import BUNDLED
 from ..cutting import Component
 from ..phrases import LISTS
-from .article import Article, kind_of
+from .article import Article, Told, kind_of
 from .choosing import Option, choose, over, pooled
 from .grouping import Group, sample
 from .merging import merge_events
 from .parties import Parties, by_cell
 from .setting import Setting
-from .tolls import count_injured, count_killed
+from .tolls import count_injured, count_killed, own_harm
 
 INCIDENTS = "gtn_incidents"
 LEAST_SCORE = 0.55
@@ -81,9 +81,12 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
         if not isinstance(place.value, Place):  # A village that is on no map still has a region.
             area = ask("area", areas, group, 0.1 if place.value else 0.4)
             place = place if place.value else area
-        killed = count_killed(group)
+        is_aggregate = ask("aggregate", _yes([*shape, about[0]]), group, 0.5).value
+        is_aggregate = is_aggregate and not any(map(_has_a_day, sample(group)))
+        harm = group if is_aggregate else own_harm(group, date.value)
+        killed = count_killed(harm)
         cells = {"label": label, "date": date, "place": place, "killed": killed}
-        cells["injured"] = count_injured(group, killed.value or 0)
+        cells["injured"] = count_injured(harm, killed.value or 0)
         people = []
         for name, options in parties.options(group, kind, is_lead):
             may_accuse = any(option.value.cell == "suspect" for option in options[1:])
@@ -105,12 +108,19 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
             killed=killed.value,
             injured=cells["injured"].value,
             is_main=group is main,
-            is_aggregate=ask("aggregate", _yes([*shape, about[0]]), group, 0.5).value,
+            is_aggregate=is_aggregate,
             evidence={
                 c: article.evidence(o.source) for c, o in cells.items() if o.value is not None
             },
             **names,
         )
+
+
+def _has_a_day(mention: Told) -> bool:
+    """As "Monday's bombing" has, though the article be undated."""
+    words = {*mention.before[:3]}.union(*(p.words for p in mention.roles.get("time", ())))
+    is_one = mention.part == "cause" and mention.token.tag_ != "NNS"
+    return is_one and "since" not in words and any(w.endswith(("day", "day's")) for w in words)
 
 
 def _yes(clues: list[str]) -> list[Option]:

@@ -1,5 +1,6 @@
 """How many an incident killed and injured, from all that its sentences claim."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -10,7 +11,11 @@ from .article import Sentence, Told
 from .choosing import Option
 from .grouping import Group, sample
 
-_FEW = 15  # So many may be told of one by one. Of more, the opening gives the toll.
+_FEW = 4  # So many more may turn up, where the first figure counts people one by one.
+_NEAR = 4  # Sentences of events, within which a fuller count follows the first.
+_TEASER = re.compile(r"\W*(?:\d+:\d\d [A-Z]|(?i:related|read|more|see also|watch)[\w ]{0,12}:)")
+_SUM = re.compile(r"\b(?:since (?:[\dA-Z]|the )|so far this|(?:each|every|per) year|on average)")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
 class _Claim(NamedTuple):
@@ -19,6 +24,27 @@ class _Claim(NamedTuple):
     sentence: Sentence
     is_vague: bool = False  # As "dozens" is.
     is_apart: bool = False  # From the dead, as "two others" are.
+    is_new: bool = False  # It overrules a lower figure.
+
+
+def own_harm(group: Group, day: str | None) -> Group:
+    """Without the mentions that count for a link's story, an earlier day or many incidents."""
+
+    def is_own(mention: Told) -> bool:
+        sentence, when = mention.sentence, mention.event.date
+        if LISTS["incidents"] & sentence.words and LISTS["apart"] & sentence.words:
+            return False
+        if sentence.rank <= 1:
+            return True
+        is_sum = _SUM.search(sentence.text) and "record" not in sentence.cues
+        if is_sum or _TEASER.match(sentence.text):
+            return False
+        if not day or sentence is group[0].sentence:
+            return True
+        years = _YEAR.findall(sentence.text) or [day[:4]]
+        return day[:4] in years and not (when and when < day[: len(when)])
+
+    return [mention for mention in group if is_own(mention)]
 
 
 def count_killed(group: Group) -> Option:
@@ -26,12 +52,18 @@ def count_killed(group: Group) -> Option:
     claims = [*_claims(deaths, [])]
     # "A triple murder" and "the fatal shooting" count too.
     nouns = [m for m in deaths if m.word in LISTS["one_death"] and m.status == "actual"]
-    nouns += [m for m in group if m.word in LISTS["hit"] and LISTS["fatal"] & {*m.before[:2]}]
+    fatal = [m for m in group if m.word in LISTS["hit"] and LISTS["fatal"] & {*m.before[:2]}]
+    claims += [_Claim(1, m.trigger, m.sentence) for m in fatal]
+    for m in (m for m in deaths if m.status == "actual" and m.form[0] == "V"):
+        for word in _words(m.sentence, _victims(m)) if len(_victims(m)) == 1 else ():
+            if word in WORDS["ordinals"]:  # "A third victim has died".
+                claims.append(_Claim(WORDS["ordinals"][word], m.trigger, m.sentence, is_new=True))
     toll = _settle(claims + _by_nouns(nouns), deaths)
     # A killer who then died is seldom counted with the victims.
-    killings = {m.sentence for m in deaths if "agent" in m.roles and not _is_suicide(m)}
-    if toll.value in [c.people for c in claims if c.sentence in killings and c.people < _FEW]:
-        return toll._replace(value=toll.value + any(map(_is_suicide, deaths)))
+    killings = [m for m in deaths if "agent" in m.roles and not _dead_killers(m)]
+    is_whole = any("part" in m.sentence.cues and _names_killer(m) for m in deaths)
+    if toll.value and not is_whole and toll.value in [_total(_victims(m)) for m in killings]:
+        return toll._replace(value=toll.value + max(map(_dead_killers, deaths)))
     return toll
 
 
@@ -53,23 +85,30 @@ def _deaths(group: Group) -> Group:
     return [m for m in group if m.kind == "die" and LISTS["no_death"].isdisjoint(m.before)]
 
 
-def _is_suicide(death: Told) -> bool:
+def _names_killer(death: Told) -> bool:
+    return not LISTS["killer"].isdisjoint(death.sentence.between(death.event.end, death.sentence.end))
+
+
+def _dead_killers(death: Told) -> int:
+    if death.status != "actual":
+        return 0
     words = death.sentence.between(death.event.start - 20, death.event.end + 25)
-    return not LISTS["suicide"].isdisjoint(words) and death.status == "actual"
+    if death.word == "suicide" or not LISTS["oneself"].isdisjoint(words):
+        return int("bomb" not in death.sentence.text)
+    return _total([phrase for phrase in _victims(death) if LISTS["killer"] & phrase.words])
 
 
 def _by_nouns(nouns: Group) -> list[_Claim]:
-    counts = (
-        WORDS["times"].get(
-            next(iter(m.before), ""), m.word != "shooting" or "fatal" in m.sentence.cues
-        )
-        for m in nouns
-    )
-    return [_Claim(int(n), m.trigger, m.sentence) for m, n in zip(nouns, counts, strict=True)]
+    claims = []
+    for m in nouns:
+        times = WORDS["times"].get(m.before[0]) if m.before else None
+        if times or m.word != "shooting" or "fatal" in m.sentence.cues:
+            claims.append(_Claim(times or 1, m.trigger, m.sentence))
+    return claims
 
 
 def _settle(claims: list[_Claim], mentions: Group) -> Option:
-    """The opening's figure stands. Later ones mostly count a part, a rival's, or other days."""
+    """The opening's figure stands. Later ones mostly count a part, or other days."""
     if not (claims := sorted((c for c in claims if c.people > 0), key=lambda c: c.source)):
         for m in mentions:
             is_nobody = all(phrase.size == 0 for phrase in m.roles.get("patient", ()))
@@ -79,16 +118,18 @@ def _settle(claims: list[_Claim], mentions: Group) -> Option:
     best = claims[0]
     for claim in claims[1:]:
         is_opening, cues = claim.sentence.rank <= 1, claim.sentence.cues
-        if not is_opening and "rise" not in cues and not LISTS["looks_back"].isdisjoint(cues):
+        is_new = claim.is_new or "rise" in cues
+        if not is_opening and not is_new and not LISTS["looks_back"].isdisjoint(cues):
             continue
         if best.is_vague and not claim.is_vague and claim.people > max(1, best.people / 2):
             best = claim
         elif claim.people > best.people and (best.people == 1 or not claim.is_vague):
-            is_fuller = (
-                claim.people <= (_FEW if best.people == 1 else 3 * best.people) and best.people < 4
-            )
-            if is_opening or is_fuller or "rise" in cues:
+            is_fuller = best.people < 4 and claim.people <= best.people + _FEW
+            is_fuller &= claim.sentence.rank <= best.sentence.rank + _NEAR
+            if is_opening or is_fuller or is_new:
                 best = claim
+        elif 1 < claim.people < best.people and LISTS["lowers"] & claim.sentence.words:
+            best = best if claim.is_vague or "part" in cues else claim
     return Option(best.people, [], best.source)
 
 
@@ -122,14 +163,10 @@ def _lives(phrase: Phrase, dead: list[Phrase], mention: Told) -> bool:
         return True
     if phrase.size != 1:
         return phrase.words != {"2"} or "both" not in sentence.words
-    is_beside = any(sentence.start <= p.argument.start < sentence.end and p.words for p in dead)
-    if (
-        is_beside
-        and mention.kind == "injure"
-        and phrase.words
-        and not mention.form.startswith("NN")
-    ):
-        return True
+    if mention.kind == "injure" and phrase.words and not mention.form.startswith("NN"):
+        is_beside = any(sentence.start <= p.argument.start < sentence.end and p.words for p in dead)
+        if is_beside or ("fatal" not in sentence.cues and any(p.number for p in dead)):
+            return True
     is_alive = LISTS["alive"] & sentence.words and "fatal" not in sentence.cues
     return bool(is_alive) and all(compare([phrase], [other]) != SAME for other in dead)
 
@@ -150,7 +187,10 @@ def _victims(mention: Told) -> list[Phrase]:
         )
         if not LISTS["subset"].isdisjoint(gap):
             return max(victims, [phrase], key=_total)
-        if gap or not (phrase.is_name or (phrase.age and phrase.age == victims[-1].age)):
+        rest = victims and mention.sentence.between(victims[-1].argument.end, phrases[-1].argument.start)
+        if victims and LISTS["joins"].isdisjoint(rest):  # "Five people, four of them students".
+            victims = max(victims, [phrase], key=_total)
+        elif gap or not (phrase.is_name or (phrase.age and phrase.age == victims[-1].age)):
             victims.append(phrase)  # Unless it only adds a name or an age to the last.
     return victims
 
