@@ -22,7 +22,7 @@ _WORDS = {cue: words.split() for cue, words in WORDS["cues"].items()}
 _CUES = {w: [cue for cue in _WORDS if w in _WORDS[cue]] for ws in _WORDS.values() for w in ws}
 
 
-class Sentence:
+class StorySentence:
     def __init__(self, text: str, number: int, start: int, end: int) -> None:
         self.text, self.number, self.start, self.end = text[start:end], number, start, end
         self.mentions: list[Told] = []
@@ -46,7 +46,7 @@ class Sentence:
 class Told:
     """A mention. Its `part` in an incident is "cause", "harm" or "other"."""
 
-    def __init__(self, event: EventMention, token: Token, sentence: Sentence, wording: Wording):
+    def __init__(self, event: EventMention, token: Token, sentence: StorySentence, wording: Wording):
         self.event, self.token, self.sentence = event, token, sentence
         self.kind = kind_of(event.label)
         self.status = (event.status or "actual").casefold()
@@ -76,7 +76,7 @@ class Article:
         self._offsets = offsets.tolist()
         self._starts = sorted({0, *offsets[doc.to_array("SENT_START") == 1].tolist()})
         bounds = zip(self._starts, [*self._starts[1:], len(self.text)], strict=True)
-        self.sentences = [Sentence(self.text, n, *bound) for n, bound in enumerate(bounds)]
+        self.sentences = [StorySentence(self.text, n, *bound) for n, bound in enumerate(bounds)]
         self.mentions = [
             Told(event, self.token(event.start), self.sentence(event.start), self.wording)
             for event in events
@@ -92,7 +92,7 @@ class Article:
     def token(self, offset: int) -> Token:
         return self.doc[bisect_right(self._offsets, offset) - 1]
 
-    def sentence(self, offset: int) -> Sentence:
+    def sentence(self, offset: int) -> StorySentence:
         return self.sentences[bisect_right(self._starts, offset) - 1]
 
     def evidence(self, source: Range) -> Evidence:

@@ -15,7 +15,7 @@ from ..phrases import LISTS
 from ..places.component import KEY, place_of, setting_of
 from ..time_expressions import Times
 from ..time_phrases import find_pieces
-from .article import Article, Sentence, Told
+from .article import Article, StorySentence, Told
 from .choosing import Option, over, pooled
 from .grouping import Group, sample
 
@@ -34,8 +34,8 @@ class Setting:
         ends = {p.argument.end for m in article.mentions for p in m.roles.get("time", ())}
         self._times, self._views, self._area = Times(doc, ends), viewpoints(doc), setting_of(doc)
         self._parts = {article.sentence(p.start_char): p.label_ for p in doc.spans.get(PARTS, ())}
-        self._days: dict[Sentence, list[Option]] = {}
-        self._places: dict[Sentence, list[Option]] = defaultdict(list)
+        self._days: dict[StorySentence, list[Option]] = {}
+        self._places: dict[StorySentence, list[Option]] = defaultdict(list)
         for option in self._read_places():
             self._places[article.sentence(option.source[0])].append(option)
 
@@ -84,7 +84,7 @@ class Setting:
         return [towns, areas]
 
     def _nearby(
-        self, group: Group, is_lead: bool, read: Callable[[Sentence], list[Option]], role: str
+        self, group: Group, is_lead: bool, read: Callable[[StorySentence], list[Option]], role: str
     ) -> Iterator[Option]:
         """What the incident's sentences name, those that follow them, and the article's opening."""
         sentences, members, is_first = self._article.sentences, set(group), True
@@ -134,14 +134,14 @@ class Setting:
                 clues += over(f"named {level}", counts[place], 1, 2, 4)
                 yield Option(place, clues, (span.start_char, span.end_char))
 
-    def _days_of(self, sentence: Sentence) -> list[Option]:
+    def _days_of(self, sentence: StorySentence) -> list[Option]:
         if sentence not in self._days:
             has_time = "time" in sentence.cues or _YEAR.search(sentence.text)
             is_story = self._parts.get(sentence) != DATELINE
             self._days[sentence] = [*self._read_days(sentence)] if has_time and is_story else []
         return self._days[sentence]
 
-    def _read_days(self, sentence: Sentence) -> Iterator[Option]:
+    def _read_days(self, sentence: StorySentence) -> Iterator[Option]:
         """Its times, read as those of an event that has happened."""
         text, start, end = self._article.text, sentence.start, 0
         pieces = find_pieces(text, start, sentence.end)[: 4 * MAX_IN_A_SENTENCE]
@@ -169,7 +169,7 @@ class Setting:
         return not LISTS["stamp"].isdisjoint(sentence.between(offset - 30, offset))
 
 
-def _roles_at(sentence: Sentence, words: Range) -> Iterator[tuple[Told, str]]:
+def _roles_at(sentence: StorySentence, words: Range) -> Iterator[tuple[Told, str]]:
     for mention in sample(sentence.mentions):
         for role, phrases in mention.roles.items():
             if any(p.argument.start < words[1] and words[0] < p.argument.end for p in phrases):

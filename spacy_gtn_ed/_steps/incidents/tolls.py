@@ -7,21 +7,23 @@ from typing import NamedTuple
 
 from ..._events import Range
 from ..phrases import LISTS, MAX_PHRASES, SAME, WORDS, Phrase, compare
-from .article import Sentence, Told
+from .article import StorySentence, Told
 from .choosing import Option
 from .grouping import Group, sample
 
 _FEW = 4  # So many more may turn up, where the first figure counts people one by one.
 _NEAR = 4  # Sentences of events, within which a fuller count follows the first.
 _TEASER = re.compile(r"\W*(?:\d+:\d\d [A-Z]|(?i:related|read|more|see also|watch)[\w ]{0,12}:)")
-_SUM = re.compile(r"\b(?:since (?:[\dA-Z]|the )|so far this|(?:each|every|per) year|on average)")
+_SUM = re.compile(r"\b(?:since (?:[\dA-Z]|the )|so far this|(?:each|every|per) year|on average| or killed|killed or )")
+_ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth".split()
+_NTH = re.compile(rf"\W*An? ({'|'.join(_ORDINALS)}) (?!grade).{{,60}}\bdied")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
 class _Claim(NamedTuple):
     people: int
     source: Range
-    sentence: Sentence
+    sentence: StorySentence
     is_vague: bool = False  # As "dozens" is.
     is_apart: bool = False  # From the dead, as "two others" are.
     is_new: bool = False  # It overrules a lower figure.
@@ -55,9 +57,8 @@ def count_killed(group: Group) -> Option:
     fatal = [m for m in group if m.word in LISTS["hit"] and LISTS["fatal"] & {*m.before[:2]}]
     claims += [_Claim(1, m.trigger, m.sentence) for m in fatal]
     for m in (m for m in deaths if m.status == "actual" and m.form[0] == "V"):
-        for word in _words(m.sentence, _victims(m)) if len(_victims(m)) == 1 else ():
-            if word in WORDS["ordinals"]:  # "A third victim has died".
-                claims.append(_Claim(WORDS["ordinals"][word], m.trigger, m.sentence, is_new=True))
+        if found := _NTH.match(m.sentence.text):
+            claims.append(_Claim(_ORDINALS.index(found[1]) + 2, m.trigger, m.sentence, is_new=True))
     toll = _settle(claims + _by_nouns(nouns), deaths)
     # A killer who then died is seldom counted with the victims.
     killings = [m for m in deaths if "agent" in m.roles and not _dead_killers(m)]
@@ -199,7 +200,7 @@ def _total(phrases: list[Phrase]) -> int:
     return sum(phrase.size or 0 for phrase in phrases)
 
 
-def _words(sentence: Sentence, phrases: list[Phrase]) -> set[str]:
+def _words(sentence: StorySentence, phrases: list[Phrase]) -> set[str]:
     words = set(sentence.between(*_span(phrases)))
     return words - {"more"} if "than" in words else words
 
