@@ -164,7 +164,7 @@ class Lesson:
         """The town, or failing that the region, the country or nothing."""
         for cell in ("place", "region", "country"):
             wanted, right = key_of(answer.get(cell, "")), []
-            for place, _, (start, end), _ in options:
+            for place, _, (start, end), *_ in options:
                 names = [self.article.text[start:end]] if place and cell == "place" else []
                 if isinstance(place, Place) and cell in ("place", place.precision):
                     names.append(place.name if cell == "place" else getattr(place, cell) or "")

@@ -17,7 +17,9 @@ from ..phrases import LISTS, WORDS, Phrase, Wording, plain_role
 _OPENING = 2000  # Characters, in which to look for the headline if no step has marked it.
 _LONGEST_QUOTE = 600  # Characters, on each side of the words quoted.
 _WORD = re.compile(r"\w+")
-_COUNT = re.compile(r"(?<![\w.,/$-])(?<!, )\w{1,9}(?: people| others| (?:wo)?men| teens| children)?(?= (?:[aw]e?re )?$)")
+_COUNT = re.compile(
+    r"(?<![\w.,/$-])(?<!, )\w{1,9}(?: people| others| (?:wo)?men| teens| children)?(?= (?:[aw]e?re )?$)"
+)
 _WORDS = {cue: words.split() for cue, words in WORDS["cues"].items()}
 _CUES = {w: [cue for cue in _WORDS if w in _WORDS[cue]] for ws in _WORDS.values() for w in ws}
 
@@ -46,7 +48,9 @@ class StorySentence:
 class Told:
     """A mention. Its `part` in an incident is "cause", "harm" or "other"."""
 
-    def __init__(self, event: EventMention, token: Token, sentence: StorySentence, wording: Wording):
+    def __init__(
+        self, event: EventMention, token: Token, sentence: StorySentence, wording: Wording
+    ):
         self.event, self.token, self.sentence = event, token, sentence
         self.kind = kind_of(event.label)
         self.status = (event.status or "actual").casefold()

@@ -19,6 +19,7 @@ class Option(NamedTuple):
     clues: list[str]
     source: Range = (0, 0)  # The words that give it.
     chance: float = 1.0  # Once it is chosen.
+    share: float = 1.0  # The same, if the first option is ruled out.
 
 
 @cache
@@ -41,7 +42,9 @@ def choose(choice: str, options: list[Option], least: float | None = None) -> Op
     best = max(range(least is not None, len(odds)), key=odds.__getitem__, default=0)
     if least is not None and odds[best] < least * (odds[best] + odds[0]):
         best = 0
-    return options[best]._replace(chance=odds[best] / sum(odds))
+    return options[best]._replace(
+        chance=odds[best] / sum(odds), share=odds[best] / (sum(odds[1:]) or 1)
+    )
 
 
 def pooled(options: Iterable[Option]) -> list[Option]:

@@ -65,6 +65,7 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
     main = ask("main", [Option(None, ["none"]), *mains], None, 0.2).value
     # The crime behind an arrest is background, but the opening may still say where and when.
     first_harm = next((group for group in groups if group[0].part != "other"), None)
+    crime = None
     for group, shape in zip(groups, shapes, strict=True):
         is_lead = group is main or (group is first_harm and group[0].sentence.rank < 4)
         label = ask("label", _labels(group), group, None)
@@ -73,18 +74,24 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
         about = [f"main {group is main}", f"lead {is_lead}", f"{status}", f"is {kind}"]
         about += over("size", len(group), 1, 3)
         dates = setting.date_options(group, about, is_lead)
-        date = ask("date", dates, group, 0.25 if is_lead and kind == "attack" else 0.5)
-        if len(dates) > 2 and date.chance < 0.5:  # It may as well be another of the days.
+        is_crime = is_lead and kind == "attack"  # Its report nearly always says when and where.
+        date = ask("date", dates, group, 0.1 if is_crime else 0.4 if is_lead else 0.5)
+        if date.share < (0.8 if is_crime else 0.6):  # It may as well be another of the days.
             date = dates[0]
         towns, areas = setting.place_options(group, about, is_lead)
-        place = area = ask("town", towns, group, 0.2 if is_lead and kind == "attack" else 0.4)
+        place = area = ask("town", towns, group, 0.2 if is_crime else 0.3 if is_lead else 0.4)
         if not isinstance(place.value, Place):  # A village that is on no map still has a region.
             area = ask("area", areas, group, 0.1 if place.value else 0.4)
             place = place if place.value else area
         is_aggregate = ask("aggregate", _yes([*shape, about[0]]), group, 0.5).value
-        is_aggregate = is_aggregate and not any(map(_has_a_day, sample(group)))
+        if (is_lead and kind == "natural") or any(map(_has_a_day, sample(group))):
+            is_aggregate = False  # A disaster is one over all its days.
         harm = group if is_aggregate else own_harm(group, date.value)
         killed = count_killed(harm)
+        if is_crime:
+            crime = date.value or "", place.value, killed.value or 0
+        elif crime and kind in LISTS["violence"] and _may_repeat(group, crime, date, place, killed):
+            harm, killed = [], count_killed([])
         cells = {"label": label, "date": date, "place": place, "killed": killed}
         cells["injured"] = count_injured(harm, killed.value or 0)
         people = []
@@ -114,6 +121,18 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
             },
             **names,
         )
+
+
+def _may_repeat(
+    group: Group, crime: tuple[str, Any, int], date: Option, place: Option, killed: Option
+) -> bool:
+    """Whether nothing tells its dead from those of the story's crime, which are counted there."""
+    day, town, dead = crime
+    is_elsewhere = place.value not in (town, None) and not getattr(
+        place.value, "precision", ""
+    ) in ("region", "country")
+    is_new = is_elsewhere or not LISTS["not_the_story"].isdisjoint(group[0].sentence.cues)
+    return not is_new and date.value in (None, day) and 0 < (killed.value or 0) <= dead
 
 
 def _has_a_day(mention: Told) -> bool:

@@ -45,7 +45,20 @@ class Setting:
             clues = ["own", f"own {m.part} {len(m.event.date or '')}", f"own {m.kind}"]
             source = m.roles["time"][0].argument.pieces[0] if "time" in m.roles else m.trigger
             own.append(Option(m.event.date, [*clues, f"own {min(m.sentence.rank, 3)}"], source))
-        options = pooled([*own, *self._nearby(group, is_lead, self._days_of, "time")])
+        nearby = [*self._nearby(group, is_lead, self._days_of, "time")]
+        # A day that its own sentences give is judged by those, and background has no other.
+        close = {option.value for option in nearby if f"in {is_lead}" in option.clues}
+        nearby = [
+            o for o in nearby if f"in {is_lead}" in o.clues or (is_lead and o.value not in close)
+        ]
+        options = pooled([*own, *nearby])
+        if begun := [m.event.date for m in group if m.part == "cause" and m.event.date in close]:
+            deaths = {m.event.date or "" for m in group if m.kind == "die"}
+            options = [
+                o
+                for o in options
+                if o.value not in deaths or o.value[: len(max(begun))] <= max(begun)
+            ]
         if "actual" in about and (today := self._views[0].today):  # It is not what is planned.
             options = [option for option in options if option.value <= str(today + timedelta(1))]
         days = sorted(option.value for option in options if len(option.value) == 10)
@@ -77,7 +90,10 @@ class Setting:
                 clues.append(f"not its own {any(_holds(area, place) for area in owned)} {level}")
             if any(_holds(place, other) for other in places):
                 clues.append(f"holds {level} {any(_holds(place, other) for other in owned)}")
-            (towns if level in ("town", "unknown") else areas).append(option)
+            if level not in ("town", "unknown"):
+                areas.append(option)
+            elif is_lead or "in False" in clues:  # Background does not borrow the story's town.
+                towns.append(option)
         if self._area and self._area not in places and options:
             clues = [f"area {bool(owned)} {self._area.precision}"]
             areas.append(Option(self._area, clues, options[0].source))
@@ -92,12 +108,18 @@ class Setting:
         opening = {s.number for s in sentences[:MAX_OPENING] if is_lead or s.rank < 2}
         for n in sorted(told | {n + 1 for n in told if n + 1 < len(sentences)} | opening):
             sentence = sentences[n]
-            for value, own, source, _ in read(sentence)[:MAX_IN_A_SENTENCE]:
+            for value, own, source, *_ in read(sentence)[:MAX_IN_A_SENTENCE]:
                 where = f"{'in' if n in told else 'after' if n - 1 in told else 'apart'} {is_lead}"
                 clues = [*own, where, f"{where} rank {min(sentence.rank, 4)}"]
                 clues += [f"{self._parts[sentence]} {is_lead}"] if sentence in self._parts else []
                 clues += [f"first {is_lead}"] if is_first else []
                 is_first = False
+                token = self._article.token(source[0])
+                above = [token.i, *(t.i for t in islice(token.ancestors, 8))]
+                if under := [m for m in sample(sentence.mentions) if m.token.i in above]:
+                    m = min(under, key=lambda m: above.index(m.token.i))
+                    clues += [f"under {m in members}", f"under {m in members} {own[0]} {m.part}"]
+                clues += [f"{where} {sentence.rank < 2} {own[1]}"]
                 for m, name in _roles_at(sentence, source):
                     if m not in members:
                         clues += [
@@ -115,12 +137,18 @@ class Setting:
         spans = [(span, place_of(span) or span.text) for span in doc.spans.get(KEY, ())]
         counts = Counter(place for _, place in spans)
         regions = Counter(place.region for place in counts if isinstance(place, Place))
+        for span, place in spans[:MAX_IN_A_SENTENCE]:
+            is_dateline = self._parts.get(self._article.sentence(span.start_char)) == DATELINE
+            if is_dateline and isinstance(place, Place) and place.country == "US":
+                home, regions[place.region] = place, regions[place.region] + 1
         # The map of the US has even hamlets, so a stray name there is a street's or a district's.
         is_mapped = home and home.country == "US" and home.region
         has_town = any(_level(place) == "town" for place in counts)
         for span, place in spans:
             level = _level(place)
-            clues = [level, f"as {span.root.dep_} {level}", f"of {span.root.head.lower_}"]
+            before = {token.lower_ for token in doc[max(span.start - 5, 0) : span.start]}
+            clues = [level, f"at {bool(before & LISTS['at'])}", f"of {span.root.head.lower_}"]
+            clues += [f"as {span.root.dep_} {level}", *sorted(before & LISTS["leads_to"])]
             clues += [f"after {token.lower_}" for token in doc[max(span.start - 1, 0) : span.start]]
             clues += [f"before {token.lower_}" for token in doc[span.end : span.end + 1]]
             is_stray = level == "unknown" and has_town

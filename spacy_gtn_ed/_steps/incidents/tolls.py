@@ -14,9 +14,12 @@ from .grouping import Group, sample
 _FEW = 4  # So many more may turn up, where the first figure counts people one by one.
 _NEAR = 4  # Sentences of events, within which a fuller count follows the first.
 _TEASER = re.compile(r"\W*(?:\d+:\d\d [A-Z]|(?i:related|read|more|see also|watch)[\w ]{0,12}:)")
-_SUM = re.compile(r"\b(?:since (?:[\dA-Z]|the )|so far this|(?:each|every|per) year|on average| or killed|killed or )")
+_SUM = re.compile(
+    r"\b(?:since (?:[\dA-Z]|the )|so far this|(?:each|every|per) year|on average| or killed|killed or )"
+)
 _ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth".split()
 _NTH = re.compile(rf"\W*An? ({'|'.join(_ORDINALS)}) (?!grade).{{,60}}\bdied")
+_OF_THE_HURT = re.compile(r" of (?:them|the (?:wounded|injured|victims)) .{0,20}died")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
@@ -76,6 +79,11 @@ def count_injured(group: Group, killed: int) -> Option:
     hits = hits if any(m.kind == "attack" for m in hits) else []  # Not "the quake hit".
     hits = sorted(hits + [m for m in wounds if m.word in LISTS["wounds"]], key=lambda m: m.event)
     claims = [*_claims([m for m in wounds if m.word not in LISTS["wounds"]], dead)]
+    if deaths and _OF_THE_HURT.search(deaths[0].sentence.text):  # They were counted before.
+        start = deaths[0].sentence.start
+        claims = [
+            c._replace(people=c.people - killed) if c.source[0] < start else c for c in claims
+        ]
     nouns = [m for m in wounds + hits if m.word in LISTS["one_wound"] and m.status == "actual"]
     for claim in [*_claims(hits, dead), *_by_nouns(nouns)]:  # These include the dead.
         claims.append(claim._replace(people=claim.people - (0 if claim.is_apart else killed)))
@@ -87,7 +95,9 @@ def _deaths(group: Group) -> Group:
 
 
 def _names_killer(death: Told) -> bool:
-    return not LISTS["killer"].isdisjoint(death.sentence.between(death.event.end, death.sentence.end))
+    return not LISTS["killer"].isdisjoint(
+        death.sentence.between(death.event.end, death.sentence.end)
+    )
 
 
 def _dead_killers(death: Told) -> int:
@@ -188,7 +198,9 @@ def _victims(mention: Told) -> list[Phrase]:
         )
         if not LISTS["subset"].isdisjoint(gap):
             return max(victims, [phrase], key=_total)
-        rest = victims and mention.sentence.between(victims[-1].argument.end, phrases[-1].argument.start)
+        rest = victims and mention.sentence.between(
+            victims[-1].argument.end, phrases[-1].argument.start
+        )
         if victims and LISTS["joins"].isdisjoint(rest):  # "Five people, four of them students".
             victims = max(victims, [phrase], key=_total)
         elif gap or not (phrase.is_name or (phrase.age and phrase.age == victims[-1].age)):
