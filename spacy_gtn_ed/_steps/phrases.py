@@ -13,14 +13,13 @@ from .._shipped.catalogue import INCIDENT_FILES
 
 WORDS = tomllib.loads((INCIDENT_FILES / "words.toml").read_text("utf-8"))
 LISTS = {name: frozenset(words.split()) for name, words in WORDS["lists"].items()}
+PATTERNS = {name: re.compile(pattern) for name, pattern in WORDS["patterns"].items()}
 SAME, VAGUE, UNLIKE, COUNT, OTHER = range(5)  # How two phrases compare, from the most alike.
 MAX_PHRASES = 12  # Of a role, that are compared.
 
 _WORD = re.compile(r"\w+(?:[.,]\d+)*(?:'s(?= ))?")  # "Orr's son" is not Orr.
-_AGE = re.compile(r"\b(\w+)[- ](?:(?:year|yr|month|week|day)s?[- ]old|y/?o\b)")
+_AGE = re.compile(r"\b(\w+)[- ](?:year|yr|month|week|day)s?[- ]old")
 AGE_AFTER = re.compile(r"(?:, | \(|,? aged? )(\d\d?)(?:[,.)](?!\d)| (?=w[ae]))")
-_AGES = re.compile(r"(?<=[a-z])(?:, ?|,? age[ds]? )\d\d?(?:(?:, | and | to )\d\d?)*$")
-_MONTH = re.compile(r"\b(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? $")
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d+)?")
 _MALE = re.compile(r"^(?:he|him|his|mr\b.*)$|\b(?:man|boy|male|father|son|husband|brother)$")
 _FEMALE = re.compile(
@@ -51,11 +50,11 @@ class Wording:
         return self.text[mention.start : mention.end]
 
     def phrase(self, mention: Mention) -> Phrase:
-        text = self.plain(mention).replace("’", "'")
-        if text.isdecimal() and AGE_AFTER.match(self.text, max(0, mention.start - 2)):
+        text, start = self.plain(mention).replace("’", "'"), mention.start
+        if text.isdecimal() and AGE_AFTER.match(self.text, max(0, start - 2)):
             text += "-year-old"  # "Boy, 10, hurt".
         found = _read(text)
-        if text.isdecimal() and _MONTH.search(self.text, max(0, mention.start - 10), mention.start):
+        if text.isdecimal() and PATTERNS["month"].search(self.text, max(0, start - 10), start):
             found = found._replace(number=None, size=None)
         # "Police" may only open a sentence.
         is_name = found.is_name and (len(found.words) > 1 or found.capitals[-1] in self._names)
@@ -89,11 +88,12 @@ def _read(text: str) -> Phrase:
     words = _WORD.findall(spelled)
     words = [w for w in words if w.lower() not in LISTS["empty"] or (w.isupper() and w[1:])]  # WHO.
     lower = text.lower()
-    age, ageless = _AGE.search(lower), _WORD.findall(_AGE.sub("child", _AGES.sub("", lower)))
+    age = _AGE.search(lower)
+    ageless = _WORD.findall(PATTERNS["no_count"].sub("", _AGE.sub("child", lower)))
     number = size = _count(ageless)
     last = ageless[-1] if ageless else ""
     is_name = bool(words) and words[-1][0].isupper()
-    is_plural = last in LISTS["plural"] if is_name else _is_plural(last)
+    is_plural = last in LISTS["plural"] or (re.search(r"[^siu]s$|men$", last) and not is_name)
     if last in LISTS["not_people"] or last == "911":
         size = None
     elif number is None and last and not is_plural:
@@ -110,10 +110,6 @@ def _read(text: str) -> Phrase:
     )
 
 
-def _is_plural(word: str) -> bool:
-    return word in LISTS["plural"] or bool(re.search(r"[^siu]s$|men$", word))
-
-
 def _digits(text: str) -> str:
     words = (str(WORDS["counts"].get(word, word)) for word in text.replace(",", "").split())
     return alpha2digit(" ".join(words), "en", threshold=0)
@@ -123,14 +119,10 @@ def _count(words: list[str]) -> int | None:
     """The first number, so the lower of a range. The last word of "Flight 370" is no count."""
     if words[:1] == ["no"] or words in (["nobody"], ["none"]):
         return 0
-    if words[:1] == ["both"] and words[1:] and not _is_plural(words[-1]):  # "Both he and a girl".
-        return None
     words = _digits(" ".join(words)).split()
     for i, word in enumerate(words):
         if _NUMBER.fullmatch(word):
             if i and i + 1 == len(words) and words[i - 1] not in LISTS["before_count"]:
-                return None
-            if LISTS["units"].intersection(words[i + 1 : i + 2]):  # "The 900 block".
                 return None
             factors = [int(w) for w in words[i + 1 : i + 2] if w in ("12", "1000", "1000000")]
             if words[i : i + 3] in ([tens, "of", "2000"] for tens in ("10", "200")):

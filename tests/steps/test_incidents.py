@@ -11,7 +11,7 @@ from spacy_gtn_ed._events import EventMention, Mention, set_events
 from spacy_gtn_ed._steps.incidents import component, grouping, setting
 from spacy_gtn_ed._steps.incidents.article import Article
 from spacy_gtn_ed._steps.incidents.parties import Parties
-from spacy_gtn_ed._steps.incidents.tolls import count_injured, count_killed
+from spacy_gtn_ed._steps.incidents.tolls import count_injured, count_killed, is_own
 
 VOCAB = spacy.blank("en").vocab
 MARK = re.compile(r"\[([\w-]+)(?::(\w+))? ([^]]+)]|\|")
@@ -61,12 +61,39 @@ def doc_of(marked):
         ("[p Fifty] are feared [Die:uncertain dead].", (None, None)),
         ("He is charged with the attempted [Die:uncertain murder] of a [p nurse].", (None, None)),
         ("A [a man] [Die killed] [p two guests]. |He then [Die killed] [p himself].", (3, None)),
+        ("Two [a gunmen] [Die killed] [p 18]. |Police [Die killed] [p both gunmen].", (20, None)),
+        ("[p Forty] [Die died]. |The army put the [Die dead] at [p 12].", (12, None)),
+        ("[p Two] [Die died]. |A [p third passenger] has [Die died].", (3, None)),
+        ("An [p eighth-grader] has [Die died].", (1, None)),
+        ("[p Three] were [Injure hurt]. |[p One] of them [Die died].", (1, 2)),
+        ("[p Six] [Die died]. |A [p nurse] was [Injure hurt].", (6, 1)),
+        ("[p Five people], [p four] of them students, were [Injure hurt].", (None, 5)),
+        ("[p Sisters,14 and 12], [Die died].", (None, None)),
+        ("A [p man] [Die died] |after the raid of June [p 19] [Die killed] him.", (1, None)),
+        ("They were [Attack shot] in the [p 700 block].", (None, None)),
+        ("It was a deadly quadruple [Attack shooting].", (1, 3)),
     ],
 )
 def test_tolls(marked, tolls):
     group = Article(*doc_of(marked)).mentions
     killed = count_killed(group).value
     assert (killed, count_injured(group, killed or 0).value) == tolls
+
+
+@pytest.mark.parametrize(
+    ("later", "counts"),
+    [
+        ("[p Four] have now [Die died].", True),
+        ("It is the worst since May, as [p four] [Die died].", True),
+        ("[p Ninety] have [Die died] since May.", False),
+        ("RELATED: [p Four] [Die die] in a fire.", False),
+        ("In 2011, [p four] [Die died] there.", False),
+        ("[p Four] [Die died] in separate shootings.", False),
+    ],
+)
+def test_the_dead_of_other_incidents_are_not_counted(later, counts):
+    first, second = Article(*doc_of(f"A [p man] was [Attack shot]. |{later}")).mentions
+    assert is_own(second, first, "2020-05-04") == counts
 
 
 @pytest.mark.parametrize(
@@ -154,3 +181,31 @@ def test_like_tolls_of_two_accidents_stay_two(news):
     doc = read(news, "Six people died in a train crash. Six people died in a hotel fire.")
     assert [incident.killed for incident in doc._.incidents] == [6, 6]
     assert len({event.group for event in doc._.events}) == 4
+
+
+def test_the_dead_of_a_crime_are_counted_once_if_its_mentions_are_split():
+    marked = "He [Attack shot] |and [Die killed] [p two men]. |[p One man] [Die died] there."
+    article = Article(*doc_of(marked))
+
+    def ask(choice, options, *_):
+        return options[choice == "main"]
+
+    groups = [article.mentions[:2], article.mentions[2:]]
+    assert [one.killed for one in component.describe(article, groups, ask)] == [2, None]
+
+
+@pytest.mark.parametrize(
+    ("text", "killed"),
+    [
+        ("The death toll from Friday's market bombing in Herat rose to 16, officials said.", 16),
+        ("Floods have killed 130 people in Uganda since March, officials said.", 130),
+    ],
+)
+def test_an_update_or_a_long_disaster_is_no_aggregate(news, text, killed):
+    assert [one.killed for one in news(text)._.incidents if not one.is_aggregate] == [killed]
+
+
+def test_a_minor_row_borrows_no_day_or_place(news):
+    text = "A fire in Dhaka killed five workers on Monday. The wounded were flown to hospital."
+    _, flight = read(news, text)._.incidents
+    assert (flight.date, flight.place) == (None, None)

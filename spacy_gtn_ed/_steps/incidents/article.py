@@ -12,14 +12,11 @@ from ..._incidents import Evidence
 from ..._io.text.cleaning import Cleaned
 from ..._io.text.parts import HEADLINE
 from ..cleaning import text_of
-from ..phrases import LISTS, WORDS, Phrase, Wording, plain_role
+from ..phrases import LISTS, PATTERNS, WORDS, Phrase, Wording, plain_role
 
 _OPENING = 2000  # Characters, in which to look for the headline if no step has marked it.
 _LONGEST_QUOTE = 600  # Characters, on each side of the words quoted.
 _WORD = re.compile(r"\w+")
-_COUNT = re.compile(
-    r"(?<![\w.,/$-])(?<!, )\w{1,9}(?: people| others| (?:wo)?men| teens| children)?(?= (?:[aw]e?re )?$)"
-)
 _WORDS = {cue: words.split() for cue, words in WORDS["cues"].items()}
 _CUES = {w: [cue for cue in _WORDS if w in _WORDS[cue]] for ws in _WORDS.values() for w in ws}
 
@@ -48,9 +45,7 @@ class StorySentence:
 class Told:
     """A mention. Its `part` in an incident is "cause", "harm" or "other"."""
 
-    def __init__(
-        self, event: EventMention, token: Token, sentence: StorySentence, wording: Wording
-    ):
+    def __init__(self, event: EventMention, token: Token, sentence: StorySentence, words: Wording):
         self.event, self.token, self.sentence = event, token, sentence
         self.kind = kind_of(event.label)
         self.status = (event.status or "actual").casefold()
@@ -59,10 +54,11 @@ class Told:
         self.part = next((part for part in ("harm", "cause") if self.kind in LISTS[part]), "other")
         self.roles: dict[str, list[Phrase]] = {}
         for argument in event.arguments or ():
-            self.roles.setdefault(plain_role(argument.label), []).append(wording.phrase(argument))
+            self.roles.setdefault(plain_role(argument.label), []).append(words.phrase(argument))
         if "patient" not in self.roles and self.word in LISTS["after_count"]:  # "Five shot".
-            found = _COUNT.search(wording.text, max(sentence.start, event.start - 30), event.start)
-            phrase = found and wording.phrase(Mention(*found.span(), "patient"))
+            start = max(sentence.start, event.start - 30)
+            found = PATTERNS["count"].search(words.text, start, event.start)
+            phrase = found and words.phrase(Mention(*found.span(), "patient"))
             if phrase and 0 < (phrase.number or 0) < 1000:
                 self.roles["patient"] = [phrase]
         self.before = sentence.between(event.start - 40, event.start)[:-5:-1]  # From the nearest.

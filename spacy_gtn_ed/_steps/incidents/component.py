@@ -19,7 +19,7 @@ from .grouping import Group, sample
 from .merging import merge_events
 from .parties import Parties, by_cell
 from .setting import Setting
-from .tolls import count_injured, count_killed, own_harm
+from .tolls import count_injured, count_killed, is_own
 
 INCIDENTS = "gtn_incidents"
 LEAST_SCORE = 0.55
@@ -65,7 +65,7 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
     main = ask("main", [Option(None, ["none"]), *mains], None, 0.2).value
     # The crime behind an arrest is background, but the opening may still say where and when.
     first_harm = next((group for group in groups if group[0].part != "other"), None)
-    crime = None
+    day, town, dead = None, None, 0  # Of the story's crime.
     for group, shape in zip(groups, shapes, strict=True):
         is_lead = group is main or (group is first_harm and group[0].sentence.rank < 4)
         label = ask("label", _labels(group), group, None)
@@ -80,18 +80,21 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
             date = dates[0]
         towns, areas = setting.place_options(group, about, is_lead)
         place = area = ask("town", towns, group, 0.2 if is_crime else 0.3 if is_lead else 0.4)
+        has_town = place.value is not None
         if not isinstance(place.value, Place):  # A village that is on no map still has a region.
             area = ask("area", areas, group, 0.1 if place.value else 0.4)
-            place = place if place.value else area
+            place = place if has_town else area
         is_aggregate = ask("aggregate", _yes([*shape, about[0]]), group, 0.5).value
         if (is_lead and kind == "natural") or any(map(_has_a_day, sample(group))):
             is_aggregate = False  # A disaster is one over all its days.
-        harm = group if is_aggregate else own_harm(group, date.value)
+        harm = [m for m in group if is_aggregate or is_own(m, group[0], date.value)]
         killed = count_killed(harm)
         if is_crime:
-            crime = date.value or "", place.value, killed.value or 0
-        elif crime and kind in LISTS["violence"] and _may_repeat(group, crime, date, place, killed):
-            harm, killed = [], count_killed([])
+            day, town, dead = date.value, place.value, killed.value or 0
+        elif kind in LISTS["violence"] and 0 < (killed.value or 0) <= dead:
+            is_same = date.value in (day, None) and (place.value == town or not has_town)
+            if is_same and LISTS["not_the_story"].isdisjoint(group[0].sentence.cues):
+                harm, killed = [], Option(None, [])  # The story's crime has counted these dead.
         cells = {"label": label, "date": date, "place": place, "killed": killed}
         cells["injured"] = count_injured(harm, killed.value or 0)
         people = []
@@ -121,18 +124,6 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
             },
             **names,
         )
-
-
-def _may_repeat(
-    group: Group, crime: tuple[str, Any, int], date: Option, place: Option, killed: Option
-) -> bool:
-    """Whether nothing tells its dead from those of the story's crime, which are counted there."""
-    day, town, dead = crime
-    is_elsewhere = place.value not in (town, None) and not getattr(
-        place.value, "precision", ""
-    ) in ("region", "country")
-    is_new = is_elsewhere or not LISTS["not_the_story"].isdisjoint(group[0].sentence.cues)
-    return not is_new and date.value in (None, day) and 0 < (killed.value or 0) <= dead
 
 
 def _has_a_day(mention: Told) -> bool:

@@ -11,7 +11,7 @@ from ..._events import PARTS, EventMention, Mention, Range
 from ..._io.text.parts import DATELINE
 from ..._place import Place
 from ..dates import dated, viewpoints
-from ..phrases import LISTS
+from ..phrases import LISTS, PATTERNS
 from ..places.component import KEY, place_of, setting_of
 from ..time_expressions import Times
 from ..time_phrases import find_pieces
@@ -24,7 +24,6 @@ MAX_OPENING = 40  # Sentences, in which the main story may be set.
 MAX_IN_A_SENTENCE = 12
 
 _SITE = re.compile(r" (?:--?|\|) .*(?:News|\.com|\b[KW][A-Z]{2,3}\b)| \| ")
-_YEAR = re.compile(r"\b[12]\d{3}\b")
 _PAST_EVENT = EventMention(0, 0, "", status="actual")
 
 
@@ -45,20 +44,11 @@ class Setting:
             clues = ["own", f"own {m.part} {len(m.event.date or '')}", f"own {m.kind}"]
             source = m.roles["time"][0].argument.pieces[0] if "time" in m.roles else m.trigger
             own.append(Option(m.event.date, [*clues, f"own {min(m.sentence.rank, 3)}"], source))
-        nearby = [*self._nearby(group, is_lead, self._days_of, "time")]
+        near, here = [*self._nearby(group, is_lead, self._days_of, "time")], f"in {is_lead}"
         # A day that its own sentences give is judged by those, and background has no other.
-        close = {option.value for option in nearby if f"in {is_lead}" in option.clues}
-        nearby = [
-            o for o in nearby if f"in {is_lead}" in o.clues or (is_lead and o.value not in close)
-        ]
-        options = pooled([*own, *nearby])
-        if begun := [m.event.date for m in group if m.part == "cause" and m.event.date in close]:
-            deaths = {m.event.date or "" for m in group if m.kind == "die"}
-            options = [
-                o
-                for o in options
-                if o.value not in deaths or o.value[: len(max(begun))] <= max(begun)
-            ]
+        close = {option.value for option in near if here in option.clues}
+        near = [o for o in near if here in o.clues or (is_lead and o.value not in close)]
+        options = pooled([*own, *near])
         if "actual" in about and (today := self._views[0].today):  # It is not what is planned.
             options = [option for option in options if option.value <= str(today + timedelta(1))]
         days = sorted(option.value for option in options if len(option.value) == 10)
@@ -83,6 +73,8 @@ class Setting:
         places = [option.value for option in options]
         owned = [option.value for option in options if "role" in option.clues]
         towns, areas = [Option(None, ["none", *about])], [Option(None, ["none", *about])]
+        # Background borrows no place from the story, but an arrest is likely in its region.
+        follows = group[0].kind in LISTS["accusal"]
         for option in options:
             place, clues, level = option.value, option.clues, _level(option.value)
             clues += [f"{level} {clue}" for clue in about] + [f"towns before {min(len(towns), 3)}"]
@@ -90,11 +82,10 @@ class Setting:
                 clues.append(f"not its own {any(_holds(area, place) for area in owned)} {level}")
             if any(_holds(place, other) for other in places):
                 clues.append(f"holds {level} {any(_holds(place, other) for other in owned)}")
-            if level not in ("town", "unknown"):
-                areas.append(option)
-            elif is_lead or "in False" in clues:  # Background does not borrow the story's town.
-                towns.append(option)
-        if self._area and self._area not in places and options:
+            is_town = level in ("town", "unknown")
+            if is_lead or "in False" in clues or (follows and not is_town):
+                (towns if is_town else areas).append(option)
+        if self._area and self._area not in places and options and (is_lead or follows or owned):
             clues = [f"area {bool(owned)} {self._area.precision}"]
             areas.append(Option(self._area, clues, options[0].source))
         return [towns, areas]
@@ -114,12 +105,11 @@ class Setting:
                 clues += [f"{self._parts[sentence]} {is_lead}"] if sentence in self._parts else []
                 clues += [f"first {is_lead}"] if is_first else []
                 is_first = False
-                token = self._article.token(source[0])
-                above = [token.i, *(t.i for t in islice(token.ancestors, 8))]
+                above = [t.i for t in islice(self._article.token(source[0]).ancestors, 8)]
                 if under := [m for m in sample(sentence.mentions) if m.token.i in above]:
                     m = min(under, key=lambda m: above.index(m.token.i))
                     clues += [f"under {m in members}", f"under {m in members} {own[0]} {m.part}"]
-                clues += [f"{where} {sentence.rank < 2} {own[1]}"]
+                clues.append(f"{where} {sentence.rank < 2} {own[1]}")
                 for m, name in _roles_at(sentence, source):
                     if m not in members:
                         clues += [
@@ -137,7 +127,7 @@ class Setting:
         spans = [(span, place_of(span) or span.text) for span in doc.spans.get(KEY, ())]
         counts = Counter(place for _, place in spans)
         regions = Counter(place.region for place in counts if isinstance(place, Place))
-        for span, place in spans[:MAX_IN_A_SENTENCE]:
+        for span, place in spans[:MAX_IN_A_SENTENCE]:  # A local paper writes from near the scene.
             is_dateline = self._parts.get(self._article.sentence(span.start_char)) == DATELINE
             if is_dateline and isinstance(place, Place) and place.country == "US":
                 home, regions[place.region] = place, regions[place.region] + 1
@@ -164,7 +154,7 @@ class Setting:
 
     def _days_of(self, sentence: StorySentence) -> list[Option]:
         if sentence not in self._days:
-            has_time = "time" in sentence.cues or _YEAR.search(sentence.text)
+            has_time = "time" in sentence.cues or PATTERNS["year"].search(sentence.text)
             is_story = self._parts.get(sentence) != DATELINE
             self._days[sentence] = [*self._read_days(sentence)] if has_time and is_story else []
         return self._days[sentence]

@@ -1,26 +1,17 @@
 """How many an incident killed and injured, from all that its sentences claim."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from ..._events import Range
-from ..phrases import LISTS, MAX_PHRASES, SAME, WORDS, Phrase, compare
+from ..phrases import LISTS, MAX_PHRASES, PATTERNS, SAME, WORDS, Phrase, compare
 from .article import StorySentence, Told
 from .choosing import Option
 from .grouping import Group, sample
 
 _FEW = 4  # So many more may turn up, where the first figure counts people one by one.
 _NEAR = 4  # Sentences of events, within which a fuller count follows the first.
-_TEASER = re.compile(r"\W*(?:\d+:\d\d [A-Z]|(?i:related|read|more|see also|watch)[\w ]{0,12}:)")
-_SUM = re.compile(
-    r"\b(?:since (?:[\dA-Z]|the )|so far this|(?:each|every|per) year|on average| or killed|killed or )"
-)
-_ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth".split()
-_NTH = re.compile(rf"\W*An? ({'|'.join(_ORDINALS)}) (?!grade).{{,60}}\bdied")
-_OF_THE_HURT = re.compile(r" of (?:them|the (?:wounded|injured|victims)) .{0,20}died")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
 class _Claim(NamedTuple):
@@ -32,41 +23,34 @@ class _Claim(NamedTuple):
     is_new: bool = False  # It overrules a lower figure.
 
 
-def own_harm(group: Group, day: str | None) -> Group:
-    """Without the mentions that count for a link's story, an earlier day or many incidents."""
-
-    def is_own(mention: Told) -> bool:
-        sentence, when = mention.sentence, mention.event.date
-        if LISTS["incidents"] & sentence.words and LISTS["apart"] & sentence.words:
-            return False
-        if sentence.rank <= 1:
-            return True
-        is_sum = _SUM.search(sentence.text) and "record" not in sentence.cues
-        if is_sum or _TEASER.match(sentence.text):
-            return False
-        if not day or sentence is group[0].sentence:
-            return True
-        years = _YEAR.findall(sentence.text) or [day[:4]]
-        return day[:4] in years and not (when and when < day[: len(when)])
-
-    return [mention for mention in group if is_own(mention)]
+def is_own(mention: Told, first: Told, day: str | None) -> bool:
+    """Whether it counts for its incident, and not for a link's story, an earlier day or several."""
+    sentence, when = mention.sentence, mention.event.date or "9"
+    if LISTS["incidents"] & sentence.words and LISTS["apart"] & sentence.words:
+        return False
+    if sentence.rank > 1 and PATTERNS["no_toll"].search(sentence.text):
+        return "record" in sentence.cues  # "The worst since 1990".
+    if not day or sentence.rank <= 1 or sentence is first.sentence:
+        return True
+    years = PATTERNS["year"].findall(sentence.text) or [day[:4]]
+    return day[:4] in years and when >= day[: len(when)]
 
 
 def count_killed(group: Group) -> Option:
     deaths = _deaths(group)
-    claims = [*_claims(deaths, [])]
-    # "A triple murder" and "the fatal shooting" count too.
+    # "A triple murder", "the fatal shooting" and "a third victim has died" count too.
     nouns = [m for m in deaths if m.word in LISTS["one_death"] and m.status == "actual"]
     fatal = [m for m in group if m.word in LISTS["hit"] and LISTS["fatal"] & {*m.before[:2]}]
+    claims = [*_claims(deaths, []), *_by_nouns(nouns)]
     claims += [_Claim(1, m.trigger, m.sentence) for m in fatal]
-    for m in (m for m in deaths if m.status == "actual" and m.form[0] == "V"):
-        if found := _NTH.match(m.sentence.text):
-            claims.append(_Claim(_ORDINALS.index(found[1]) + 2, m.trigger, m.sentence, is_new=True))
-    toll = _settle(claims + _by_nouns(nouns), deaths)
+    for m in deaths:
+        if (found := PATTERNS["nth_death"].match(m.sentence.text)) and found.lastindex:
+            claims.append(_Claim(found.lastindex + 1, m.trigger, m.sentence, is_new=True))
+    toll = _settle(claims, deaths)
     # A killer who then died is seldom counted with the victims.
-    killings = [m for m in deaths if "agent" in m.roles and not _dead_killers(m)]
-    is_whole = any("part" in m.sentence.cues and _names_killer(m) for m in deaths)
-    if toll.value and not is_whole and toll.value in [_total(_victims(m)) for m in killings]:
+    killings = [_total(_victims(m)) for m in deaths if "agent" in m.roles and not _dead_killers(m)]
+    is_whole = any(PATTERNS["with_killer"].search(m.sentence.text) for m in sample(deaths))
+    if toll.value and toll.value in killings and not is_whole:
         return toll._replace(value=toll.value + max(map(_dead_killers, deaths)))
     return toll
 
@@ -77,13 +61,11 @@ def count_injured(group: Group, killed: int) -> Option:
     wounds = [m for m in group if m.kind == "injure"]
     hits = [m for m in group if m.part == "cause" and m.word in LISTS["hit"]]
     hits = hits if any(m.kind == "attack" for m in hits) else []  # Not "the quake hit".
-    hits = sorted(hits + [m for m in wounds if m.word in LISTS["wounds"]], key=lambda m: m.event)
-    claims = [*_claims([m for m in wounds if m.word not in LISTS["wounds"]], dead)]
-    if deaths and _OF_THE_HURT.search(deaths[0].sentence.text):  # They were counted before.
-        start = deaths[0].sentence.start
-        claims = [
-            c._replace(people=c.people - killed) if c.source[0] < start else c for c in claims
-        ]
+    of_all = {m for m in wounds if m.word in LISTS["wounds"]}
+    if deaths and PATTERNS["of_the_hurt"].search(deaths[0].sentence.text):
+        of_all |= {m for m in wounds if m.event.end < deaths[0].sentence.start}
+    hits = sorted([*hits, *of_all], key=lambda m: m.event)
+    claims = [*_claims([m for m in wounds if m not in of_all], dead)]
     nouns = [m for m in wounds + hits if m.word in LISTS["one_wound"] and m.status == "actual"]
     for claim in [*_claims(hits, dead), *_by_nouns(nouns)]:  # These include the dead.
         claims.append(claim._replace(people=claim.people - (0 if claim.is_apart else killed)))
@@ -94,19 +76,12 @@ def _deaths(group: Group) -> Group:
     return [m for m in group if m.kind == "die" and LISTS["no_death"].isdisjoint(m.before)]
 
 
-def _names_killer(death: Told) -> bool:
-    return not LISTS["killer"].isdisjoint(
-        death.sentence.between(death.event.end, death.sentence.end)
-    )
-
-
 def _dead_killers(death: Told) -> int:
-    if death.status != "actual":
-        return 0
     words = death.sentence.between(death.event.start - 20, death.event.end + 25)
+    count = _total([phrase for phrase in _victims(death) if LISTS["killer"] & phrase.words])
     if death.word == "suicide" or not LISTS["oneself"].isdisjoint(words):
-        return int("bomb" not in death.sentence.text)
-    return _total([phrase for phrase in _victims(death) if LISTS["killer"] & phrase.words])
+        count = int("bomb" not in death.sentence.text)  # A bomber's toll may include him.
+    return count if death.status == "actual" else 0
 
 
 def _by_nouns(nouns: Group) -> list[_Claim]:
@@ -189,20 +164,14 @@ def _victims(mention: Told) -> list[Phrase]:
         wounds = (m for m in sample(mention.sentence.mentions) if m.kind == "injure")
         hurt = [p.argument for m in wounds for p in m.roles.get("patient", ())]
         phrases = [p for p in phrases if p.argument not in hurt] or phrases[:1]
-    victims: list[Phrase] = []
-    for phrase in (phrase for phrase in phrases if phrase.size is not None):
-        gap = (
-            mention.sentence.between(victims[-1].argument.end, phrase.argument.start)
-            if victims
-            else ["and"]
-        )
+    phrases = [phrase for phrase in phrases if phrase.size is not None]
+    victims, between = phrases[:1], mention.sentence.between
+    for phrase in phrases[1:]:
+        gap = between(end := victims[-1].argument.end, phrase.argument.start)
         if not LISTS["subset"].isdisjoint(gap):
             return max(victims, [phrase], key=_total)
-        rest = victims and mention.sentence.between(
-            victims[-1].argument.end, phrases[-1].argument.start
-        )
-        if victims and LISTS["joins"].isdisjoint(rest):  # "Five people, four of them students".
-            victims = max(victims, [phrase], key=_total)
+        if LISTS["joins"].isdisjoint(between(end, phrases[-1].argument.start)):
+            victims = max(victims, [phrase], key=_total)  # "Five people, four of them students".
         elif gap or not (phrase.is_name or (phrase.age and phrase.age == victims[-1].age)):
             victims.append(phrase)  # Unless it only adds a name or an age to the last.
     return victims
