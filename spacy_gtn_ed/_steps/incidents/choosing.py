@@ -42,9 +42,8 @@ def choose(choice: str, options: list[Option], least: float | None = None) -> Op
     best = max(range(least is not None, len(odds)), key=odds.__getitem__, default=0)
     if least is not None and odds[best] < least * (odds[best] + odds[0]):
         best = 0
-    return options[best]._replace(
-        chance=odds[best] / sum(odds), share=odds[best] / (sum(odds[1:]) or 1)
-    )
+    chance, share = odds[best] / sum(odds), odds[best] / (sum(odds[1:]) or 1)
+    return options[best]._replace(chance=chance, share=share)
 
 
 def pooled(options: Iterable[Option]) -> list[Option]:

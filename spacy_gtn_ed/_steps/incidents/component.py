@@ -107,6 +107,7 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
         best = min(group, key=lambda m: (m.status != status, m.sentence.rank or 3, -len(m.roles)))
         sureness = [*about[:2], group[0].part, *over("size", len(group), 1, 3)]
         sureness += over("score", max(m.event.score or 1 for m in group), 0.5, 0.7, 0.9, 0.97)
+        filled = [(cell, option) for cell, option in cells.items() if option.value is not None]
         yield Incident(
             label=label.value,
             status=status,
@@ -119,9 +120,7 @@ def describe(article: Article, groups: list[Group], ask: Chooser = _choose) -> I
             injured=cells["injured"].value,
             is_main=group is main,
             is_aggregate=is_aggregate,
-            evidence={
-                c: article.evidence(o.source) for c, o in cells.items() if o.value is not None
-            },
+            evidence={c: article.evidence(o.source) for c, o in filled},
             **names,
         )
 

@@ -98,9 +98,8 @@ def _options(mention: Told, candidates: list[Group], first: Group | None) -> lis
         clues += [f"first {is_first} {form}", f"near {min(gap, 2)} {form}"]
         clues += [f"first {is_first} {min(gap, 2)} {cue}" for cue in sentence.cues]
         clues += over("size", len(group), 1, 2, 4, 8)
-        clues.append(
-            f"ranks {min(group[0].sentence.rank, 2)} {min(sentence.rank, 3)} {len(group) > 1}"
-        )
+        begins = min(group[0].sentence.rank, 2)
+        clues.append(f"ranks {begins} {min(sentence.rank, 3)} {len(group) > 1}")
         if part != "other":  # A headline or a teaser has yet to say when and to whom.
             told = {role for m in sample(group) for role in m.roles} & {"time", "patient"}
             clues.append(

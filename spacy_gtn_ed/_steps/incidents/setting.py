@@ -112,10 +112,8 @@ class Setting:
                 clues.append(f"{where} {sentence.rank < 2} {own[1]}")
                 for m, name in _roles_at(sentence, source):
                     if m not in members:
-                        clues += [
-                            f"not {name} {m.part} {group[0].part == 'other'}",
-                            f"not {m.kind}",
-                        ]
+                        clues.append(f"not {name} {m.part} {group[0].part == 'other'}")
+                        clues.append(f"not {m.kind}")
                     elif name == role:
                         clues += ["role", f"role {m.part}", f"role {own[0]}"]
                     else:
@@ -143,9 +141,8 @@ class Setting:
             clues += [f"before {token.lower_}" for token in doc[span.end : span.end + 1]]
             is_stray = level == "unknown" and has_town
             if isinstance(place, Place) and home:
-                clues.append(
-                    f"at home {place.country == home.country} {place.region == home.region}"
-                )
+                in_country = place.country == home.country
+                clues.append(f"at home {in_country} {place.region == home.region}")
                 is_far = (place.country, level) == ("US", "town") and place.region != home.region
                 is_stray = is_far and regions[place.region] == 1 and regions[home.region] > 1
             if not (is_mapped and is_stray) and not self._is_furniture(span.start_char):

@@ -127,9 +127,8 @@ def _claims(mentions: Group, dead: list[Phrase]) -> Iterator[_Claim]:
             own = [p for p in _victims(mention) if not dead or _lives(p, dead, mention)]
             # A charge doubts only who did it, but "feared dead" is no toll.
             is_charge = "alleged" in sentence.cues or mention.word in LISTS["one_death"]
-            if own and (
-                mention.status == "actual" or (mention.status == "uncertain" and is_charge)
-            ):
+            is_fact = mention.status == "actual" or (mention.status == "uncertain" and is_charge)
+            if own and is_fact:
                 is_more = _words(sentence, own) & LISTS["more"] and own[0] not in victims
                 victims = victims + own if is_more else max(victims, own, key=_total)
         if victims:
