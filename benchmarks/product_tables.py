@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import reduce
+from statistics import mean, stdev
 from typing import Any
 
 from spacy_gtn_ed._shipped.catalogue import SHIPPED
@@ -36,6 +37,7 @@ def product_tables(files: dict[str, Any]) -> dict[str, str]:
         "shipped-headline": shipped_headline(models, files["speed"]["shipped"]),
         "speed-shipped": shipped_speed_table(files["speed"]),
         "speed-page": page_table(files["page"]),
+        "arcs": arcs_table(files["arcs"]),
         "parsers": parsers_table(files["parsers"]),
         "dates": dates_table(files["dates"]["test"]),
         "places": places_table(files["places"]),
@@ -179,6 +181,18 @@ def parsers_table(scores: dict[str, dict[str, float]]) -> str:
         return ["Ours" if name == "ours" else f"`{name}`", *shares]
 
     return table(["", *_OF_PARSERS.values()], (cells(*item) for item in scores.items()))
+
+
+def arcs_table(runs: dict[str, list[dict[str, float]]]) -> str:
+    def cells(title: str, name: str) -> Iterator[str]:
+        yield title
+        for key in ("triggers", "arguments", "right", "false"):
+            values = [100 * run[key] for run in runs[name]]
+            yield f"{mean(values):.1f} ± {stdev(values):.1f}"
+
+    titles = {"Labelled": "labelled", "Their shape alone": "shape", "None": "none"}
+    header = ["Arcs", "Triggers", "Arguments", "Plain sentences right", "With something false"]
+    return table(header, (cells(*item) for item in titles.items()))
 
 
 def dates_table(counts: dict[str, dict[str, int]]) -> str:
