@@ -94,6 +94,8 @@ def _read(text: str) -> Phrase:
     last = ageless[-1] if ageless else ""
     is_name = bool(words) and words[-1][0].isupper()
     is_plural = last in LISTS["plural"] or (re.search(r"[^siu]s$|men$", last) and not is_name)
+    if not is_plural and PATTERNS["age_by_name"].search(text):
+        number = None
     if last in LISTS["not_people"] or last == "911":
         size = None
     elif number is None and last and not is_plural:

@@ -71,6 +71,10 @@ def doc_of(marked):
         ("[p Sisters,14 and 12], [Die died].", (None, None)),
         ("A [p man] [Die died] |after the raid of June [p 19] [Die killed] him.", (1, None)),
         ("They were [Attack shot] in the [p 700 block].", (None, None)),
+        ("[p Ivo Marek 40 of Hull] was [Die killed].", (1, None)),
+        ("Shots [Die killed] a man, [p 18 Ivo Marek].", (1, None)),
+        ("[p 12 Afghan Soldiers] [Die Killed].", (12, None)),
+        ("A [p 9 -year-old boy] was [Die killed].", (1, None)),
         ("It was a deadly quadruple [Attack shooting].", (1, 3)),
     ],
 )
