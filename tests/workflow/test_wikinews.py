@@ -32,7 +32,7 @@ def test_every_label_is_of_the_scheme_and_within_one_sentence(name):
 
 def test_both_collections_are_read_as_typed(tmp_path):
     files = {
-        "wikinews-2019-20/wikinews_2019.csv": 'url,date,title,text\nu1,2019-05-06,Mill burns,'
+        "wikinews-2019-20/wikinews_2019.csv": "url,date,title,text\nu1,2019-05-06,Mill burns,"
         '"It fell,\nsay two."',
         "wikinews-tdg/dev.txt": 'filename:<doc id="7" url="u2" title="Tea &amp; tax"><paragraph>'
         ":SNT_LIST\nMay 4 , 2007\n`` It is n't US$ 5 , '' she said -LRB- twice -RRB- .\n<br>\n"
